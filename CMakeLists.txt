@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS include/endofit.h version_line REGEX "^#define ENDOFIT_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(endofit VERSION ${version} LANGUAGES C CXX
+        DESCRIPTION "Regression with an endogenous treatment")
+
+option(ENDOFIT_PORTABLE "Leave out the AVX2 and AVX-512 code" OFF)
+option(ENDOFIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ENDOFIT_WERROR "Treat warnings as errors" OFF)
+option(ENDOFIT_TESTS "Build the tests, which need cmocka" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wvla)
+add_compile_definitions(_GNU_SOURCE)
+if(ENDOFIT_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(ENDOFIT_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g -O1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+
+# All of the library, with its internal symbols, for the shared library, the command and the tests.
+add_library(endofit_objects STATIC)
+target_include_directories(endofit_objects PUBLIC include src)
+
+# Adds the sources of folders under src/ to the library.
+function(endofit_add_folders)
+  foreach(folder ${ARGN})
+    file(GLOB sources CONFIGURE_DEPENDS src/${folder}/*.c src/${folder}/*.cpp)
+    target_sources(endofit_objects PRIVATE ${sources})
+  endforeach()
+endfunction()
+
+# Each file adds one part of the product, with the libraries that it needs.
+file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
+foreach(part ${parts})
+  include(${part})
+endforeach()
+
+if(ENDOFIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,16 @@
+# The estimation core: all that the R and Python packages need too.
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(LAPACK REQUIRED)
+pkg_check_modules(RMATH REQUIRED IMPORTED_TARGET libRmath)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+endofit_add_folders(base math table formula likelihood estimate infer report)
+target_link_libraries(endofit_objects PUBLIC
+  OpenMP::OpenMP_C LAPACK::LAPACK PkgConfig::RMATH PkgConfig::JANSSON m)
+
+# These let loops with selects and square roots vectorise. Neither changes a result.
+target_compile_options(endofit_objects PRIVATE -fno-math-errno -fno-trapping-math)
+target_compile_options(endofit_objects PRIVATE -ffp-contract=fast)
+if(ENDOFIT_PORTABLE)
+  target_compile_definitions(endofit_objects PUBLIC EF_PORTABLE)
+endif()

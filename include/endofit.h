@@ -1,0 +1,287 @@
+/* endofit: regression when the outcome's untreated value decides who is treated.
+ *
+ *     endofit_error error;
+ *     endofit_options *options = endofit_options_new(&error);
+ *     endofit_options_set(options, "outcome", "ldl ~ age + diabetes", &error);
+ *     endofit_options_set(options, "treatment", "statin ~ insured", &error);
+ *     endofit_table *table = endofit_table_read(&path, 1, options, &error);
+ *     endofit_result *result = endofit_fit(table, options, &error);
+ *
+ * Rules that hold everywhere:
+ * - A call that can fail takes an endofit_error, which must not be NULL, and returns NULL or
+ *   false. A fit that ran but did not converge is no failed call: see endofit_result.status.
+ * - Text is UTF-8. A number that is missing or does not exist is NaN.
+ * - Each *_free function accepts NULL.
+ * - The library never prints or exits and has no global state. Threads may share any object that
+ *   they only pass as const.
+ */
+#ifndef ENDOFIT_H
+#define ENDOFIT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define ENDOFIT_API __attribute__((visibility("default")))
+#define ENDOFIT_VERSION "0.1.0"
+
+/* The version of the library in use, which can be newer than ENDOFIT_VERSION. */
+ENDOFIT_API const char *endofit_version(void);
+
+/* Frees text that the library returned as char *. */
+ENDOFIT_API void endofit_free(char *text);
+
+/* ---- Errors ---------------------------------------------------------------------------------- */
+
+typedef enum {
+    ENDOFIT_OK,
+    ENDOFIT_BAD_INPUT, /* the data, or a formula set against them */
+    ENDOFIT_BAD_USAGE, /* an option's name, value or combination, or a formula's syntax */
+    ENDOFIT_NO_MEMORY,
+    ENDOFIT_CANCELLED
+} endofit_code;
+
+typedef struct {
+    endofit_code code;
+    char message[1024]; /* names the cause and what to do; may hold several lines */
+} endofit_error;
+
+/* ---- Options --------------------------------------------------------------------------------- */
+
+/* Settings by name. Names and values are those of the command line, without the dashes. */
+typedef struct endofit_options endofit_options;
+
+/* What an option is for, as bits of endofit_option_info.uses. */
+enum {
+    ENDOFIT_FOR_READING = 1 << 0,
+    ENDOFIT_FOR_FIT = 1 << 1
+};
+
+typedef enum {
+    ENDOFIT_FLAG, /* "true" or "false" */
+    ENDOFIT_INTEGER,
+    ENDOFIT_NUMBER,
+    ENDOFIT_CHOICE, /* one of the words in `argument`, which are separated by | */
+    ENDOFIT_TEXT,
+    ENDOFIT_FORMULA, /* a formula or an expression over the table's columns */
+    ENDOFIT_COLUMN,  /* the name of a column */
+    ENDOFIT_LIST     /* comma-separated items; setting it again adds to them */
+} endofit_option_kind;
+
+typedef struct {
+    const char *name;
+    endofit_option_kind kind;
+    unsigned uses;
+    const char *argument; /* what help shows for the value; NULL for a flag */
+    const char *fallback; /* the default, or NULL */
+    const char *help;
+} endofit_option_info;
+
+/* Describes option number `index`, or returns NULL past the last. Front ends build on this. */
+ENDOFIT_API const endofit_option_info *endofit_option_at(size_t index);
+
+ENDOFIT_API endofit_options *endofit_options_new(endofit_error *error);
+ENDOFIT_API void endofit_options_free(endofit_options *options);
+
+/* Checks and copies `value`. */
+ENDOFIT_API bool endofit_options_set(endofit_options *options, const char *name, const char *value,
+                                     endofit_error *error);
+
+/* Called now and then during long work, always on the thread that made the call. `total` is 0 when
+ * it is unknown. Return false to stop the call with ENDOFIT_CANCELLED. */
+typedef bool (*endofit_progress)(size_t done, size_t total, void *data);
+ENDOFIT_API void endofit_options_set_progress(endofit_options *options, endofit_progress progress,
+                                              void *data);
+
+/* ---- Tables ---------------------------------------------------------------------------------- */
+
+/* Named columns of equal length. */
+typedef struct endofit_table endofit_table;
+
+ENDOFIT_API endofit_table *endofit_table_new(size_t n_rows, endofit_error *error);
+ENDOFIT_API void endofit_table_free(endofit_table *table);
+
+/* Adds values[n_rows], which is borrowed and must outlive the table. */
+ENDOFIT_API bool endofit_table_add_numbers(endofit_table *table, const char *name,
+                                           const double *values, endofit_error *error);
+
+/* Adds a copy of codes[n_rows], each an index into levels[n_levels] or negative for missing. The
+ * levels keep their order, and the first one in use is the reference. */
+ENDOFIT_API bool endofit_table_add_factor(endofit_table *table, const char *name,
+                                          const int32_t *codes, const char *const *levels,
+                                          size_t n_levels, endofit_error *error);
+
+/* Adds a copy of cells[n_rows], NULL for missing. The cells are typed like those of a CSV file. */
+ENDOFIT_API bool endofit_table_add_text(endofit_table *table, const char *name,
+                                        const char *const *cells, endofit_error *error);
+
+/* Reads paths[n_paths]; "-" is standard input. When `options` holds formulas, only the columns that
+ * the options name are kept. */
+ENDOFIT_API endofit_table *endofit_table_read(const char *const *paths, size_t n_paths,
+                                              const endofit_options *options, endofit_error *error);
+
+ENDOFIT_API size_t endofit_table_rows(const endofit_table *table);
+
+/* A read-only view of one column: `numbers` for a numeric one, otherwise `codes` and `levels`. */
+typedef struct {
+    const char *name;
+    const double *numbers; /* [n_rows] */
+    const int32_t *codes;  /* [n_rows], negative for missing */
+    const char *const *levels;
+    size_t n_levels;
+} endofit_column;
+
+/* Views column number `index`, or returns NULL past the last. */
+ENDOFIT_API const endofit_column *endofit_table_column(const endofit_table *table, size_t index);
+
+/* Line `index` of what the reader has to say, such as that it skipped a title; NULL past the last.
+ */
+ENDOFIT_API const char *endofit_table_note(const endofit_table *table, size_t index);
+
+/* ---- Results --------------------------------------------------------------------------------- */
+
+typedef enum {
+    ENDOFIT_CONVERGED,
+    ENDOFIT_BOUNDARY, /* rho tends to -1 or 1 */
+    ENDOFIT_NOT_IDENTIFIED,
+    ENDOFIT_NOT_CONVERGED
+} endofit_status;
+
+/* "converged", "boundary", "not_identified" or "not_converged". */
+ENDOFIT_API const char *endofit_status_name(endofit_status status);
+
+typedef struct {
+    const char *equation; /* "outcome", "effect", "treatment" or "error" */
+    const char *term;     /* as named by R's model.matrix; "sigma" and "rho" in "error" */
+    double estimate;      /* NaN for an aliased column, and for one with no finite coefficient */
+    double std_error, statistic, p_value, conf_low, conf_high;
+} endofit_coefficient;
+
+/* An average effect, treated minus untreated: "ate" over all rows, "att" over the treated. */
+typedef struct {
+    const char *name;
+    double estimate, std_error, conf_low, conf_high;
+} endofit_effect;
+
+/* A chi-square test: "effect_modification", "rho" (of rho = 0) or "instrument_strength" (of the
+ * terms that are in the treatment equation only). */
+typedef struct {
+    const char *name;
+    const char *term; /* NULL for an overall test */
+    double statistic, df, p_value;
+} endofit_test;
+
+/* A local maximum of the likelihood. */
+typedef struct {
+    double loglik, rho, att;
+    bool boundary;
+    bool reported;           /* the one that the result describes */
+    const double *estimates; /* [n_coefficients] */
+} endofit_maximum;
+
+typedef struct {
+    const char *code; /* "multiple_maxima", "separation", "collinear", ... */
+    const char *message;
+} endofit_warning;
+
+typedef struct {
+    const char *column;
+    size_t n_rows;
+} endofit_missing;
+
+typedef struct {
+    const char *variable;
+    const char *level;
+} endofit_reference;
+
+/* Which rows and terms a fit used. */
+typedef struct {
+    const char *outcome; /* the left-hand sides as written */
+    const char *treatment;
+    const char *where;              /* NULL without the option */
+    size_t n_rows;                  /* in the table */
+    size_t n_filtered;              /* left out by "where" */
+    size_t n_dropped;               /* left out for a missing value */
+    size_t n, n_treated;            /* used */
+    const endofit_missing *missing; /* by column; a row can count under several */
+    size_t n_missing;
+    const endofit_reference *references; /* each factor's reference level */
+    size_t n_references;
+    const char *const *joined; /* outcome terms that joined the treatment equation */
+    size_t n_joined;
+} endofit_sample;
+
+/* Read-only. It owns all that it points to, and outlives the table and the options. */
+typedef struct {
+    const char *method; /* "tem", "csem", ... */
+    const char *title;  /* the method in words */
+    const char *vcov;   /* "robust" or "model" */
+    endofit_status status;
+    endofit_sample sample;
+    double level; /* of the intervals */
+    double loglik, aic, bic;
+    const endofit_coefficient *coefficients;
+    size_t n_coefficients;
+    const double *covariance; /* [n_coefficients * n_coefficients], of the estimates as reported */
+    const endofit_effect *effects;
+    size_t n_effects;
+    const endofit_test *tests;
+    size_t n_tests;
+    const endofit_maximum *maxima; /* highest first */
+    size_t n_maxima;
+    const endofit_warning *warnings;
+    size_t n_warnings;
+} endofit_result;
+
+ENDOFIT_API void endofit_result_free(endofit_result *result);
+
+/* Finds a coefficient by its names, or returns NULL. */
+ENDOFIT_API const endofit_coefficient *endofit_result_find(const endofit_result *result,
+                                                           const char *equation, const char *term);
+
+typedef enum {
+    ENDOFIT_FORMAT_TEXT,
+    ENDOFIT_FORMAT_JSON
+} endofit_format;
+
+/* The result as the command prints it. Free it with endofit_free. */
+ENDOFIT_API char *endofit_result_format(const endofit_result *result, endofit_format format,
+                                        endofit_error *error);
+
+/* ---- Fitting --------------------------------------------------------------------------------- */
+
+/* Fits the model that the options "outcome", "treatment" and "effect" describe. Time and memory are
+ * linear in the rows; time is quadratic in the columns. */
+ENDOFIT_API endofit_result *endofit_fit(const endofit_table *table, const endofit_options *options,
+                                        endofit_error *error);
+
+/* Covariates in column-major order, without an intercept: every equation gets one. */
+typedef struct {
+    const double *values;     /* [n_rows * n_columns] */
+    const char *const *names; /* [n_columns]; a name used in two equations means one column */
+    size_t n_columns;
+} endofit_matrix;
+
+typedef struct {
+    size_t n_rows;
+    const double *outcome; /* [n_rows] */
+    const double *treated; /* [n_rows], 0 or 1 */
+    endofit_matrix outcome_covariates;
+    endofit_matrix treatment_covariates;
+    endofit_matrix effect_modifiers; /* no columns for a uniform effect */
+} endofit_arrays;
+
+/* endofit_fit for data in arrays, which take the place of the three formulas. */
+ENDOFIT_API endofit_result *endofit_fit_arrays(const endofit_arrays *arrays,
+                                               const endofit_options *options,
+                                               endofit_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

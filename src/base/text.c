@@ -1,0 +1,184 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool reserve(ef_text *text, size_t more)
+{
+    if (ef_failed(text->context))
+        return false;
+    if (text->length + more < text->capacity)
+        return true;
+    size_t capacity = 2 * text->length + more + 64;
+    char *bytes = ef_copy(text->context, text->bytes, text->length, capacity, 1);
+    if (!bytes)
+        return false;
+    text->bytes = bytes;
+    text->capacity = capacity;
+    return true;
+}
+
+void ef_text_add(ef_text *text, const char *bytes, size_t length)
+{
+    if (!reserve(text, length))
+        return;
+    memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+    text->bytes[text->length] = '\0';
+}
+
+void ef_text_put(ef_text *text, const char *string)
+{
+    if (!ef_failed(text->context))
+        ef_text_add(text, string, strlen(string));
+}
+
+/* A host program may have set a locale with a decimal comma. This affects only this thread. */
+static locale_t enter_c_locale(void)
+{
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
+static void leave_c_locale(locale_t previous)
+{
+    freelocale(uselocale(previous));
+}
+
+void ef_text_vprint(ef_text *text, const char *format, va_list arguments)
+{
+    if (!reserve(text, 0))
+        return;
+    va_list again;
+    va_copy(again, arguments);
+    locale_t previous = enter_c_locale();
+    size_t room = text->capacity - text->length;
+    int length = vsnprintf(text->bytes + text->length, room, format, arguments);
+    if (length < 0)
+        ef_fail_memory(text->context);
+    else if ((size_t)length < room)
+        text->length += (size_t)length;
+    else if (reserve(text, (size_t)length))
+        text->length +=
+            (size_t)vsnprintf(text->bytes + text->length, (size_t)length + 1, format, again);
+    leave_c_locale(previous);
+    va_end(again);
+}
+
+void ef_text_print(ef_text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    ef_text_vprint(text, format, arguments);
+    va_end(arguments);
+}
+
+const char *ef_text_string(const ef_text *text)
+{
+    if (ef_failed(text->context))
+        return NULL;
+    return text->bytes ? text->bytes : "";
+}
+
+char *ef_text_export(const ef_text *text)
+{
+    const char *string = ef_text_string(text);
+    char *copy = string ? malloc(text->length + 1) : NULL;
+    if (!copy) {
+        ef_fail_memory(text->context);
+        return NULL;
+    }
+    return memcpy(copy, string, text->length + 1);
+}
+
+const char *ef_print(const ef_context *context, const char *format, ...)
+{
+    ef_text text = {.context = context};
+    va_list arguments;
+    va_start(arguments, format);
+    ef_text_vprint(&text, format, arguments);
+    va_end(arguments);
+    return ef_text_string(&text);
+}
+
+const char *ef_string_copy(const ef_context *context, const char *string)
+{
+    return string ? EF_COPY(context, char, string, strlen(string) + 1) : NULL;
+}
+
+const char **ef_split(const ef_context *context, const char *string, char separator, size_t *count)
+{
+    *count = 1;
+    for (const char *at = string; *at; at++)
+        *count += *at == separator;
+    const char **pieces = EF_NEW(context, const char *, *count);
+    char *piece = EF_COPY(context, char, string, strlen(string) + 1);
+    if (!pieces || !piece)
+        return NULL;
+    for (size_t i = 0; i < *count; i++) {
+        char *end = piece + strcspn(piece, (char[]){separator, '\0'});
+        char *next = end + 1;
+        while (end > piece && end[-1] == ' ')
+            end--;
+        *end = '\0';
+        pieces[i] = piece + strspn(piece, " ");
+        piece = next;
+    }
+    return pieces;
+}
+
+bool ef_parse_number(const char *string, double *number)
+{
+    char *end = NULL;
+    locale_t previous = enter_c_locale();
+    *number = strtod(string, &end);
+    leave_c_locale(previous);
+    return end != string && *end == '\0' && isfinite(*number);
+}
+
+enum {
+    LONGEST_COMPARED = 64
+};
+
+/* Insertions, deletions, changes and swaps of neighbours, ignoring ASCII case. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    unsigned char distance[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            int best = (int)(i + j);
+            if (i > 0 && j > 0) {
+                bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
+                best = distance[i - 1][j - 1] + !same;
+                if (distance[i - 1][j] < best)
+                    best = distance[i - 1][j] + 1;
+                if (distance[i][j - 1] < best)
+                    best = distance[i][j - 1] + 1;
+            }
+            bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+            if (swapped && distance[i - 2][j - 2] < best)
+                best = distance[i - 2][j - 2] + 1;
+            distance[i][j] = (unsigned char)best;
+        }
+    }
+    return distance[a_length][b_length];
+}
+
+const char *ef_closest(const char *name, const char *const *candidates, size_t count)
+{
+    size_t length = strnlen(name, LONGEST_COMPARED);
+    size_t least = (length + 1) / 3 + 1;
+    const char *closest = NULL;
+    for (size_t i = 0; i < count; i++) {
+        size_t distance =
+            edit_distance(name, length, candidates[i], strnlen(candidates[i], LONGEST_COMPARED));
+        if (distance < least) {
+            least = distance;
+            closest = candidates[i];
+        }
+    }
+    return closest;
+}

@@ -1,0 +1,42 @@
+/* Building and comparing text. Numbers are read and written with a point in every locale. */
+#ifndef EF_BASE_TEXT_H
+#define EF_BASE_TEXT_H
+
+#include "base/context.h"
+
+#include <stdarg.h>
+
+/* Growing text in the context's pool: start it as `ef_text text = {.context = context}`. After a
+ * failure further writes do nothing, so one check at the end is enough. */
+typedef struct {
+    const ef_context *context;
+    char *bytes;
+    size_t length, capacity;
+} ef_text;
+
+void ef_text_add(ef_text *text, const char *bytes, size_t length);
+void ef_text_put(ef_text *text, const char *string);
+void ef_text_print(ef_text *text, const char *format, ...) EF_PRINTF(2, 3);
+void ef_text_vprint(ef_text *text, const char *format, va_list arguments) EF_PRINTF(2, 0);
+
+/* The text so far, or NULL if the context has failed. */
+const char *ef_text_string(const ef_text *text);
+
+/* A copy for the user to free with endofit_free, or NULL if the context has failed. */
+char *ef_text_export(const ef_text *text);
+
+const char *ef_print(const ef_context *context, const char *format, ...) EF_PRINTF(2, 3);
+
+/* Copies `string` into the pool; NULL stays NULL. */
+const char *ef_string_copy(const ef_context *context, const char *string);
+
+/* Splits at each `separator` and trims spaces from the pieces. */
+const char **ef_split(const ef_context *context, const char *string, char separator, size_t *count);
+
+/* Reads all of `string` as a finite number. */
+bool ef_parse_number(const char *string, double *number);
+
+/* The candidate that `name` is most likely a misspelling of, or NULL. */
+const char *ef_closest(const char *name, const char *const *candidates, size_t count);
+
+#endif

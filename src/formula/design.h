@@ -1,0 +1,54 @@
+/* From a table and the formulas in the options to the numbers that an estimator needs. */
+#ifndef EF_FORMULA_DESIGN_H
+#define EF_FORMULA_DESIGN_H
+
+#include "base/options.h"
+
+typedef enum {
+    EF_OUTCOME,
+    EF_EFFECT,
+    EF_TREATMENT,
+    EF_EQUATION_COUNT
+} ef_equation;
+
+/* Neighbouring columns that are tested together, such as those of a factor. */
+typedef struct {
+    const char *label; /* "(Intercept)", "race", "age:sex" */
+    size_t first, count;
+    bool treatment_only; /* a term of the treatment equation that the outcome equation lacks */
+} ef_term;
+
+typedef struct {
+    /* Each column has n values and starts on a cache line. Equations share equal columns. */
+    const double **columns;
+    const char **names;
+    size_t n_columns;
+    ef_term *terms;
+    size_t n_terms;
+    bool intercept; /* then it is the first term and the first column */
+} ef_matrix;
+
+/* The rows in use, the treated first, and otherwise in the table's order. Both arms have rows, and
+ * every value is finite. */
+typedef struct {
+    size_t n, n_treated;
+    const uint32_t *table_rows; /* [n] */
+    const double *outcome;      /* [n] */
+    bool binary_outcome;        /* it has two values, coded 0 and 1 */
+    /* The effect's columns are the modifiers v, not yet multiplied by the treatment. */
+    ef_matrix equations[EF_EQUATION_COUNT];
+    /* False if an untreated row has a missing modifier, or a level that no treated row has. The
+     * effect's columns then hold 0 in such rows, and the ATE is undefined. */
+    bool effect_known_for_all;
+    endofit_sample sample;
+} ef_design;
+
+/* Builds the design in the context's pool. It does not point into the table or the options. */
+bool ef_design_build(const ef_context *context, const endofit_table *table,
+                     const endofit_options *options, ef_design *design);
+
+/* The names of the columns that the options' formulas and column options mention, each once. */
+const char **ef_columns_in_use(const ef_context *context, const endofit_options *options,
+                               size_t *count);
+
+#endif
