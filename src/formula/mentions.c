@@ -1,0 +1,31 @@
+/* The columns that a set of options mentions, so that a reader can skip the others. */
+#include "formula/design.h"
+
+#include "base/text.h"
+#include "formula/syntax.h"
+
+static bool collect(const ef_context *context, ef_names *names, const endofit_option_info *option,
+                    const char *value)
+{
+    if (option->kind == ENDOFIT_COLUMN)
+        return ef_names_add(context, names, ef_string_copy(context, value));
+    if (option->kind != ENDOFIT_FORMULA)
+        return true;
+    const char *origin = ef_print(context, "--%s", option->name);
+    const ef_node *tree = origin ? ef_parse(context, origin, value) : NULL;
+    return tree && ef_names_collect(context, names, tree);
+}
+
+const char **ef_columns_in_use(const ef_context *context, const endofit_options *options,
+                               size_t *count)
+{
+    ef_names names = {0};
+    *count = 0;
+    for (size_t i = 0; i < EF_OPTION_COUNT; i++) {
+        const char *value = options->values[i];
+        if (value && !collect(context, &names, endofit_option_at(i), value))
+            return NULL;
+    }
+    *count = names.count;
+    return names.items ? names.items : EF_NEW(context, const char *, 0);
+}
