@@ -15,11 +15,25 @@ typedef struct {
     const char *problem;
 } ef_column;
 
+/* From `row` on, rows follow each other line by line in the file, starting at `line`. */
+typedef struct {
+    size_t row, line;
+} ef_line_run;
+
 struct endofit_table {
     size_t n_rows;
     ef_column *columns;
     size_t n_columns;
     ef_pool pool;
+    const char *file; /* as messages call it; NULL for a table made in memory */
+    ef_line_run *runs;
+    size_t n_runs;
+    const char **names; /* of all columns, including those that a reader did not keep */
+    size_t n_names;
+    const char **notes;
+    size_t n_notes;
+    ef_pool *adopted; /* freed with the table */
+    size_t n_adopted;
 };
 
 /* The column of that name, matched exactly or else ignoring case when that is unique. Fails with a
@@ -29,5 +43,23 @@ const ef_column *ef_table_find(const ef_context *context, const endofit_table *t
 
 /* Where a row came from, for messages: "cohort.csv, line 18", or "row 17" without a file. */
 const char *ef_table_locate(const ef_context *context, const endofit_table *table, size_t row);
+
+/* For readers. These allocate from the table's pool, and copy no text. */
+bool ef_table_add_name(const ef_context *context, endofit_table *table, const char *name);
+bool ef_table_add_column(const ef_context *context, endofit_table *table, ef_column column);
+bool ef_table_add_note(const ef_context *context, endofit_table *table, const char *note);
+
+/* Records the line of a row. Rows must come in order. */
+bool ef_table_set_line(const ef_context *context, endofit_table *table, size_t row, size_t line);
+
+/* Hands a pool's memory to the table, and leaves the pool empty. */
+bool ef_table_adopt(const ef_context *context, endofit_table *table, ef_pool *pool);
+
+/* Where in table->names ef_table_find would find `name`. It fails in the same way. */
+bool ef_table_find_name(const ef_context *context, const endofit_table *table, const char *name,
+                        size_t *index);
+
+/* strcmp, ignoring the case of ASCII and Latin-1 letters, in every locale. */
+int ef_compare_folded(const char *a, const char *b);
 
 #endif

@@ -1,0 +1,55 @@
+/* What one cell of text stands for. */
+#ifndef EF_TABLE_CELL_H
+#define EF_TABLE_CELL_H
+
+#include "base/context.h"
+
+typedef struct {
+    const char *bytes; /* not terminated */
+    size_t length;
+} ef_cell;
+
+/* Reads the whole cell as a finite number in decimal or exponent notation, with no plus sign in
+ * front, whose decimal mark is `mark`. */
+typedef bool (*ef_number_parser)(ef_cell cell, char mark, double *number);
+
+typedef struct {
+    ef_number_parser parse;
+    /* The user's own spellings of a missing value, and those of them that are numbers. */
+    const char *const *missing;
+    size_t n_missing;
+    const double *missing_numbers;
+    size_t n_missing_numbers;
+} ef_cell_rules;
+
+typedef enum {
+    EF_CELL_MISSING,
+    EF_CELL_NUMBER,
+    EF_CELL_INFINITE,
+    EF_CELL_FORMATTED, /* a number with thousands separators, a percent sign or a currency */
+    EF_CELL_DATE,
+    EF_CELL_PLACEHOLDER, /* such as #DIV/0! or N/A, which may or may not mean missing */
+    EF_CELL_TEXT,
+    EF_CELL_KIND_COUNT
+} ef_cell_kind;
+
+typedef struct {
+    ef_cell_kind kind;
+    double number;    /* NaN unless the cell is a number or infinite */
+    char mark;        /* the point or comma in a number, or 0 */
+    bool proves_mark; /* unlike in 1,234, the mark cannot be a thousands separator */
+} ef_meaning;
+
+/* An ef_number_parser on the C library. File readers bring a faster one. */
+bool ef_parse_decimal(ef_cell cell, char mark, double *number);
+
+/* Without the spaces, tabs and no-break spaces around it. */
+ef_cell ef_cell_trim(ef_cell cell);
+
+/* The cell must be trimmed. */
+ef_meaning ef_cell_meaning(const ef_cell_rules *rules, ef_cell cell);
+
+/* The start of a cell, on one line, for a message. */
+const char *ef_cell_excerpt(const ef_context *context, ef_cell cell);
+
+#endif

@@ -1,0 +1,219 @@
+/* Taking in a column's cells. typer_finish.c makes the column. */
+#include "table/typer.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    /* With more distinct numbers than this, a column is numeric whatever else it holds. */
+    MOST_NUMERIC_LEVELS = 1000,
+    /* With this many, measurements that are mostly "<0.5" are still measurements. */
+    MANY_NUMBERS = 10,
+    FIRST_SLOTS = 16
+};
+
+/* Moves the rows to storage of their own with room for `capacity`, and frees the old. */
+static bool move_rows(const ef_context *context, ef_typer *typer, size_t capacity, bool as_numbers)
+{
+    ef_pool pool = {0};
+    ef_context own = ef_with_pool(context, &pool);
+    size_t size = as_numbers ? sizeof(double) : sizeof(int32_t);
+    void *rows = ef_alloc_rows(&own, capacity, size);
+    if (!rows)
+        return false;
+    if (as_numbers && !typer->numbers) {
+        for (size_t row = 0; row < typer->n_rows; row++)
+            ((double *)rows)[row] = typer->spellings[typer->codes[row]].number;
+    } else if (typer->n_rows > 0) {
+        memcpy(rows, as_numbers ? (void *)typer->numbers : typer->codes, typer->n_rows * size);
+    }
+    ef_pool_free(&typer->row_pool);
+    typer->row_pool = pool;
+    typer->capacity = capacity;
+    typer->numbers = as_numbers ? rows : NULL;
+    typer->codes = as_numbers ? NULL : rows;
+    return true;
+}
+
+bool ef_typer_store_numbers(const ef_context *context, ef_typer *typer)
+{
+    return typer->numbers || move_rows(context, typer, typer->capacity, true);
+}
+
+/* Works out what the next row's cell means, and remembers it if it is the first of its sort. */
+static ef_meaning examine(const ef_context *context, ef_typer *typer, ef_cell cell)
+{
+    ef_meaning meaning = ef_cell_meaning(typer->rules, cell);
+    ef_example *kind = &typer->kinds[meaning.kind];
+    if (!kind->excerpt)
+        *kind = (ef_example){ef_cell_excerpt(context, cell), typer->n_rows};
+    if (meaning.mark) {
+        ef_example *mark = &typer->marks[meaning.mark == ','];
+        if (!mark->excerpt)
+            *mark = (ef_example){ef_cell_excerpt(context, cell), typer->n_rows};
+        typer->proven[meaning.mark == ','] |= meaning.proves_mark;
+    }
+    return meaning;
+}
+
+/* One-to-one for cells of under 8 bytes, which therefore need no comparing. */
+static uint64_t hash_of(ef_cell cell)
+{
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
+    uint64_t hash = 0;
+    size_t at = 0;
+    for (uint64_t word = 0; at + sizeof word <= cell.length; at += sizeof word) {
+        memcpy(&word, cell.bytes + at, sizeof word);
+        hash = (hash ^ word) * golden_ratio;
+        hash ^= hash >> 32;
+    }
+    uint64_t tail = 1;
+    for (; at < cell.length; at++)
+        tail = tail << 8 | (unsigned char)cell.bytes[at];
+    return (hash ^ tail) * golden_ratio;
+}
+
+/* The slot that holds the cell, or else the empty one where it belongs. */
+static inline uint32_t *find_slot(const ef_typer *typer, ef_cell cell, uint64_t hash)
+{
+    size_t at = hash >> (64 - __builtin_ctzll(typer->n_slots));
+    for (; typer->slots[at]; at = (at + 1) & (typer->n_slots - 1)) {
+        const ef_spelling *known = &typer->spellings[typer->slots[at] - 1];
+        if (known->hash == hash && known->cell.length == cell.length &&
+            (cell.length < sizeof hash || memcmp(known->cell.bytes, cell.bytes, cell.length) == 0))
+            break;
+    }
+    return &typer->slots[at];
+}
+
+static bool grow_slots(const ef_context *context, ef_typer *typer)
+{
+    size_t n_slots = typer->n_slots ? 4 * typer->n_slots : FIRST_SLOTS;
+    uint32_t *slots = EF_NEW(context, uint32_t, n_slots);
+    if (!slots)
+        return false;
+    typer->slots = slots;
+    typer->n_slots = n_slots;
+    for (size_t i = 0; i < typer->n_spellings; i++)
+        *find_slot(typer, typer->spellings[i].cell, typer->spellings[i].hash) = (uint32_t)i + 1;
+    return true;
+}
+
+static bool add_spelling(const ef_context *context, ef_typer *typer, ef_cell cell, uint64_t hash)
+{
+    if (typer->n_spellings == INT32_MAX)
+        return false;
+    ef_meaning meaning = examine(context, typer, cell);
+    ef_spelling *spellings =
+        ef_grow(context, typer->spellings, typer->n_spellings, sizeof *spellings);
+    const char *copy = ef_copy(context, cell.bytes, cell.length, cell.length + 1, 1);
+    if (ef_failed(context))
+        return false;
+    typer->spellings = spellings;
+    spellings[typer->n_spellings++] = (ef_spelling){.cell = {copy, cell.length},
+                                                    .hash = hash,
+                                                    .first_row = typer->n_rows,
+                                                    .number = meaning.number,
+                                                    .kind = meaning.kind};
+    typer->n_distinct_numbers += meaning.kind == EF_CELL_NUMBER;
+    return true;
+}
+
+static inline ef_cell trimmed(ef_cell cell)
+{
+    bool plain = cell.length == 0 || ((signed char)cell.bytes[0] > ' ' &&
+                                      (signed char)cell.bytes[cell.length - 1] > ' ');
+    return plain ? cell : ef_cell_trim(cell);
+}
+
+static bool add_code(const ef_context *context, ef_typer *typer, ef_cell cell)
+{
+    if (2 * typer->n_spellings >= typer->n_slots && !grow_slots(context, typer))
+        return false;
+    uint64_t hash = hash_of(cell);
+    uint32_t *slot = find_slot(typer, cell, hash);
+    if (!*slot) {
+        if (!add_spelling(context, typer, cell, hash))
+            return false;
+        *slot = (uint32_t)typer->n_spellings;
+    }
+    typer->spellings[*slot - 1].n_rows++;
+    typer->codes[typer->n_rows++] = (int32_t)*slot - 1;
+    if (typer->n_distinct_numbers > MOST_NUMERIC_LEVELS && !typer->categorical)
+        return ef_typer_store_numbers(context, typer);
+    return true;
+}
+
+static void add_number(const ef_context *context, ef_typer *typer, ef_cell cell)
+{
+    const ef_cell_rules *rules = typer->rules;
+    bool comma = typer->proven[1];
+    char mark = comma ? ',' : '.';
+    double number = NAN;
+    /* Most cells are plain numbers that say nothing new about the column. */
+    bool plain =
+        cell.length == 0 || (rules->parse(cell, mark, &number) &&
+                             (typer->proven[comma] || !memchr(cell.bytes, mark, cell.length)));
+    for (size_t i = 0; i < rules->n_missing_numbers; i++)
+        plain = plain && number != rules->missing_numbers[i];
+    typer->numbers[typer->n_rows] = plain ? number : examine(context, typer, cell).number;
+    typer->n_rows++;
+}
+
+bool ef_typer_add(ef_typer *typer, const ef_cell *cells, size_t count, size_t stride,
+                  size_t expected_rows)
+{
+    /* Neighbouring typers share cache lines, and other threads are writing to those. */
+    ef_typer local = *typer;
+    endofit_error error;
+    ef_context context = ef_begin(&local.pool, &error);
+    size_t needed = local.n_rows + count;
+    bool added = true;
+    if (needed > local.capacity) {
+        size_t capacity = needed + local.n_rows;
+        added = move_rows(&context, &local, capacity > expected_rows ? capacity : expected_rows,
+                          local.numbers != NULL);
+    }
+    for (size_t i = 0; added && i < count; i++) {
+        ef_cell cell = trimmed(cells[i * stride]);
+        if (local.numbers)
+            add_number(&context, &local, cell);
+        else
+            added = add_code(&context, &local, cell);
+    }
+    *typer = local;
+    return added && !ef_failed(&context);
+}
+
+bool ef_typer_is_numeric(const ef_typer *typer)
+{
+    if (typer->categorical || typer->numbers)
+        return !typer->categorical;
+    size_t numeric_rows = 0;
+    size_t text_rows = 0;
+    size_t distinct_texts = 0;
+    for (size_t i = 0; i < typer->n_spellings; i++) {
+        const ef_spelling *spelling = &typer->spellings[i];
+        ef_cell_kind kind = spelling->kind;
+        if (kind == EF_CELL_NUMBER || kind == EF_CELL_FORMATTED || kind == EF_CELL_DATE)
+            numeric_rows += spelling->n_rows;
+        if (kind == EF_CELL_TEXT) {
+            text_rows += spelling->n_rows;
+            distinct_texts++;
+        }
+    }
+    size_t distinct_numbers = typer->n_distinct_numbers;
+    return numeric_rows >= text_rows ||
+           (distinct_numbers >= MANY_NUMBERS && distinct_numbers > distinct_texts);
+}
+
+bool ef_typer_proves(const ef_typer *typer, char mark)
+{
+    return typer->proven[mark == ','] && ef_typer_is_numeric(typer);
+}
+
+void ef_typer_free(ef_typer *typer)
+{
+    ef_pool_free(&typer->row_pool);
+    ef_pool_free(&typer->pool);
+}
