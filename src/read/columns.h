@@ -1,0 +1,31 @@
+/* The part of reading that all formats with cells of text share: which columns to keep, and how
+ * the options say that they are to be typed. */
+#ifndef EF_READ_COLUMNS_H
+#define EF_READ_COLUMNS_H
+
+#include "base/options.h"
+#include "table/typer.h"
+
+/* Zero it before use. */
+typedef struct {
+    size_t count;
+    size_t *positions; /* [count], in the table's names, rising */
+    ef_typer *typers;  /* [count] */
+    ef_cell_rules rules;
+} ef_kept_columns;
+
+/* Chooses among the table's names. `also_missing` is the format's own missing code, or NULL. */
+bool ef_columns_choose(const ef_context *context, const endofit_table *table,
+                       const endofit_options *options, const char *also_missing,
+                       ef_kept_columns *kept);
+
+/* Whether any kept column shows that the decimal mark is `mark`. */
+bool ef_columns_prove(const ef_kept_columns *kept, char mark);
+
+/* Adds the columns to the table. */
+bool ef_columns_finish(const ef_context *context, ef_kept_columns *kept, char mark,
+                       endofit_table *table);
+
+void ef_columns_free(ef_kept_columns *kept);
+
+#endif
