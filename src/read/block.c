@@ -9,7 +9,7 @@ enum {
     LONGEST_CHARACTER = 4
 };
 
-size_t ef_count_line_ends(const char *start, const char *end)
+static size_t count_line_ends(const char *start, const char *end)
 {
     size_t count = 0;
     for (const char *at = start; at < end; at++)
@@ -62,10 +62,17 @@ static bool check_text(const ef_context *context, const char *name, const ef_str
     const char *fault = skip_text(text->at, end);
     if (fault >= end)
         return true;
+    size_t line = text->line + count_line_ends(text->at, fault);
+    if (*fault == '\0')
+        return ef_fail(
+            context, ENDOFIT_BAD_INPUT,
+            "%s, line %zu has a zero byte, so the file is damaged, is not text, or needs "
+            "--encoding UTF-16. Save it as CSV in UTF-8.",
+            name, line);
     return ef_fail(context, ENDOFIT_BAD_INPUT,
                    "%s, line %zu: byte 0x%02X is not UTF-8 text. Name the file's encoding, as in "
                    "--encoding windows-1252 or --encoding UTF-16, or save it as CSV in UTF-8.",
-                   name, text->line + ef_count_line_ends(text->at, fault), (unsigned char)*fault);
+                   name, line, (unsigned char)*fault);
 }
 
 bool ef_block_fill(const ef_context *context, ef_block *block, ef_source *source, ef_stretch *text)

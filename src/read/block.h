@@ -28,7 +28,4 @@ typedef struct {
  * Points `text` to the result. */
 bool ef_block_fill(const ef_context *context, ef_block *block, ef_source *source, ef_stretch *text);
 
-/* Counts LF, CRLF and CR. */
-size_t ef_count_line_ends(const char *start, const char *end);
-
 #endif

@@ -38,9 +38,6 @@ typedef struct {
     size_t n_bytes; /* of the rows so far */
 } reader;
 
-/* Notes live as long as the table. */
-#define NOTE(context, table, ...) ef_table_add_note(context, table, ef_print(context, __VA_ARGS__))
-
 static bool has_lines(const ef_stretch *text, size_t count)
 {
     const char *at = text->at;
@@ -53,13 +50,17 @@ static bool has_lines(const ef_stretch *text, size_t count)
 
 static bool find_layout(const ef_context *context, reader *in)
 {
+    const ef_stretch *text = &in->text;
     in->text.line = 1;
-    do {
+    while (!in->layout.separator) {
         if (!ef_block_fill(context, &in->blocks[0], in->source, &in->text))
             return false;
-    } while (!in->text.last && !has_lines(&in->text, LAYOUT_LINES) &&
-             (in->text.end - in->text.at <= EF_LONGEST_LINE || !has_lines(&in->text, 1)));
-    return ef_layout_find(context, in->table->file, in->text, &in->layout);
+        size_t lines = text->end - text->at > EF_LONGEST_LINE ? 1 : LAYOUT_LINES;
+        if ((text->last || has_lines(text, lines)) &&
+            !ef_layout_find(context, in->table->file, *text, &in->layout))
+            return false;
+    }
+    return true;
 }
 
 static bool is_named(const endofit_table *table, size_t position, const char *name)
@@ -107,18 +108,25 @@ static bool read_header(const ef_context *context, reader *in, const endofit_opt
     ef_context own = ef_with_pool(context, &table->pool);
     size_t title_lines = in->layout.title_lines;
     if (title_lines > 0)
-        NOTE(&own, table, "%s: the header is on line %zu; the text above it was skipped",
-             table->file, title_lines + 1);
+        ef_table_add_note(context, table,
+                          ef_print(&own,
+                                   "%s: the header is on line %zu; the text above it was skipped",
+                                   table->file, title_lines + 1));
     if (in->layout.row_names)
-        NOTE(&own, table,
-             "%s: the header is one field short, so each row's first field was skipped as a row "
-             "name",
-             table->file);
+        ef_table_add_note(
+            context, table,
+            ef_print(
+                &own,
+                "%s: the header is one field short, so each row's first field was skipped as a row "
+                "name",
+                table->file));
     bool plink = is_plink(table);
     if (plink) {
         table->names[0] += table->names[0][0] == '#';
-        NOTE(&own, table, "%s: -9 is read as missing, since the header is that of a PLINK file",
-             table->file);
+        ef_table_add_note(
+            context, table,
+            ef_print(&own, "%s: -9 is read as missing, since the header is that of a PLINK file",
+                     table->file));
     }
     return ef_columns_choose(context, table, options, plink ? "-9" : NULL, &in->kept);
 }
@@ -160,8 +168,10 @@ static bool note_open_end(const ef_context *context, const reader *in, size_t li
     if (in->slots[in->layout.width - 1] == in->kept.count)
         return true;
     ef_context own = ef_with_pool(context, &in->table->pool);
-    return NOTE(&own, in->table, "%s, line %zu has no line end; check that the file is whole",
-                in->table->file, line);
+    return ef_table_add_note(context, in->table,
+                             ef_print(&own,
+                                      "%s, line %zu has no line end; check that the file is whole",
+                                      in->table->file, line));
 }
 
 /* Reads at most one block, into the one that the batch before does not point to. */
@@ -208,6 +218,12 @@ static size_t expected_rows(const reader *in)
     return (size_t)(1.25 * share * (double)in->table->n_rows);
 }
 
+static int useful_threads(const ef_context *context, const reader *in)
+{
+    size_t tasks = in->n_bytes > THREADED_BYTES ? in->kept.count + 1 : 1;
+    return tasks < (size_t)context->threads ? (int)tasks : context->threads;
+}
+
 static bool read_rows(const ef_context *context, reader *in)
 {
     batch batches[2] = {0};
@@ -219,9 +235,8 @@ static bool read_rows(const ef_context *context, reader *in)
             return true;
         size_t count = in->kept.count;
         size_t expected = expected_rows(in);
-        bool threaded = in->n_bytes > THREADED_BYTES && count > 0;
         bool typed = true;
-#pragma omp parallel num_threads(context->threads) if (threaded) reduction(&& : typed)
+#pragma omp parallel num_threads(useful_threads(context, in)) reduction(&& : typed)
         {
 #pragma omp master
             split_batch(context, in, &batches[1 - turn]);

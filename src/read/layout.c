@@ -93,7 +93,9 @@ static bool is_title(const sample *records, size_t index)
         return false;
     bool fits = record->n_fields == records->width;
     bool names_follow = next->n_fields == records->width && next->n_numbers == 0;
-    if (!fits && (record->n_fields < 2 || names_follow))
+    if (record->n_fields == 0)
+        return names_follow;
+    if (!fits && (record->n_fields == 1 || names_follow))
         return true;
     if (record->comment && (next->comment || names_follow))
         return true;
@@ -195,7 +197,7 @@ bool ef_layout_find(const ef_context *context, const char *file, ef_stretch text
         return false;
     choose_sample(text, records);
     if (records->count == 0)
-        return ef_fail(context, ENDOFIT_BAD_INPUT, "%s is empty", file);
+        return !text.last || ef_fail(context, ENDOFIT_BAD_INPUT, "%s is empty", file);
 
     const shape *header = &records->shapes[records->header];
     if (header->n_numbers > 0 && header->n_numbers == header->n_filled)

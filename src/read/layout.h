@@ -13,6 +13,7 @@ typedef struct {
     size_t title_lines; /* lines above the header, if any holds text */
 } ef_layout;
 
+/* Leaves `layout` as it is if it needs more of the file. */
 bool ef_layout_find(const ef_context *context, const char *file, ef_stretch text,
                     ef_layout *layout);
 

@@ -12,7 +12,6 @@ enum {
 };
 
 #define DIGITS "0123456789"
-#define NO_BREAK_SPACE "\u00A0"
 
 static const char *const MISSING[] = {"", ".", "NA", "na", "NaN", "nan", "NAN", "Nan", "-nan"};
 static const char *const INFINITE[] = {"inf", "infinity"};
@@ -22,7 +21,7 @@ static const char *const PLACEHOLDERS[] = {
     "#N/A",   "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!",
     "#CALC!", "#ERROR!", "#NV",     "N/A",   "<NA>",   "Na",    "NULL",   "\\N"};
 static const char *const UNITS[] = {"%", "$", "\u20AC", "\u00A3", "\u00A5", "(", ")"};
-static const char *const GROUPINGS[] = {",",      ".",      " ",     "'", NO_BREAK_SPACE,
+static const char *const GROUPINGS[] = {",",      ".",      " ",     "'", EF_NO_BREAK_SPACE,
                                         "\u202F", "\u2009", "\u2019"};
 static const char *const MONTHS[] = {"jan", "feb", "mar", "apr", "may", "jun",
                                      "jul", "aug", "sep", "oct", "nov", "dec"};
@@ -47,7 +46,7 @@ static size_t padding_at(const char *byte, const char *pair, size_t length)
 {
     if (*byte == ' ' || *byte == '\t')
         return 1;
-    return length >= 2 && memcmp(pair, NO_BREAK_SPACE, 2) == 0 ? 2 : 0;
+    return length >= 2 && memcmp(pair, EF_NO_BREAK_SPACE, 2) == 0 ? 2 : 0;
 }
 
 ef_cell ef_cell_trim(ef_cell cell)

@@ -4,6 +4,8 @@
 
 #include "base/context.h"
 
+#define EF_NO_BREAK_SPACE "\u00A0"
+
 typedef struct {
     const char *bytes; /* not terminated */
     size_t length;

@@ -65,6 +65,20 @@ static const char *numeric_problem(const ef_context *context, const ef_typer *ty
                  word, word));
 }
 
+/* Text copied from a web page has no-break spaces, which would make levels that look alike. */
+static void make_spaces_plain(ef_cell *cell)
+{
+    char *bytes = (char *)cell->bytes;
+    size_t length = 0;
+    for (size_t from = 0; from < cell->length; from++) {
+        bool no_break = strncmp(bytes + from, EF_NO_BREAK_SPACE, 2) == 0;
+        bytes[length++] = (char)(no_break ? ' ' : bytes[from]);
+        from += no_break;
+    }
+    bytes[length] = '\0';
+    cell->length = length;
+}
+
 static int by_bytes(const void *a, const void *b)
 {
     return strcmp((*(const ef_spelling *const *)a)->cell.bytes,
@@ -101,7 +115,8 @@ static const char *case_problem(const ef_context *context, const ef_spelling **s
                                 size_t count, const endofit_table *table, const char *name)
 {
     for (size_t i = 1; i < count; i++) {
-        if (!same_folded(spellings[i - 1], spellings[i]))
+        if (!same_folded(spellings[i - 1], spellings[i]) ||
+            by_bytes(&spellings[i - 1], &spellings[i]) == 0)
             continue;
         ef_example example = {ef_cell_excerpt(context, spellings[i]->cell),
                               spellings[i]->first_row};
@@ -130,7 +145,9 @@ static bool assign_levels(const ef_context *context, ef_typer *typer, const ef_s
     for (size_t i = 0; i < typer->n_spellings; i++)
         level_of[i] = -1;
     for (size_t i = 0; i < count; i++) {
-        if (!merge || i == 0 || !same_folded(sorted[i - 1], sorted[i]))
+        bool repeated = i > 0 && (merge ? same_folded(sorted[i - 1], sorted[i])
+                                        : by_bytes(&sorted[i - 1], &sorted[i]) == 0);
+        if (!repeated)
             levels[view->n_levels++] = ef_string_copy(context, sorted[i]->cell.bytes);
         level_of[sorted[i] - typer->spellings] = (int32_t)view->n_levels - 1;
     }
@@ -149,9 +166,11 @@ static bool make_factor(const ef_context *context, ef_typer *typer, const endofi
     if (!sorted)
         return false;
     size_t count = 0;
-    for (size_t i = 0; i < typer->n_spellings; i++)
+    for (size_t i = 0; i < typer->n_spellings; i++) {
+        make_spaces_plain(&typer->spellings[i].cell);
         if (typer->spellings[i].kind != EF_CELL_MISSING)
             sorted[count++] = &typer->spellings[i];
+    }
     qsort(sorted, count, sizeof(const ef_spelling *), by_folded);
 
     const char *name = column->view.name;

@@ -1,0 +1,57 @@
+#include "support/check.h"
+#include "table/table.h"
+
+static void check_refused(const endofit_table *table, const char *name, const char *part)
+{
+    ef_pool pool = {0};
+    endofit_error error;
+    ef_context context = ef_begin(&pool, &error);
+    assert_null(ef_table_find(&context, table, name));
+    assert_int_equal(error.code, ENDOFIT_BAD_INPUT);
+    assert_contains(error.message, part);
+    ef_pool_free(&pool);
+}
+
+static void names_match_exactly_or_else_ignoring_case(void **state)
+{
+    const char *names[] = {"diabetes", "bmi", "BMI", "twice", "twice", ""};
+    const double value = 1;
+    endofit_error error;
+    endofit_table *table = endofit_table_new(1, &error);
+    for (size_t i = 0; i < EF_COUNT(names); i++)
+        assert_true(endofit_table_add_numbers(table, names[i], &value, &error));
+
+    assert_ptr_equal(ef_table_find(*state, table, "Diabetes"), &table->columns[0]);
+    assert_ptr_equal(ef_table_find(*state, table, "BMI"), &table->columns[2]);
+    check_refused(table, "Bmi", "'bmi' or 'BMI'");
+    check_refused(table, "twice", "columns 4 and 5");
+    check_refused(table, "diabets", "did you mean 'diabetes'?");
+    check_refused(table, "cholesterol", "its columns are 'diabetes', 'bmi'");
+    assert_null(endofit_table_column(table, EF_COUNT(names)));
+    endofit_table_free(table);
+}
+
+static void a_factor_keeps_its_order_and_checks_its_codes(void **state)
+{
+    const char *levels[] = {"never", "current"};
+    const int32_t codes[] = {1, -1, 0};
+    endofit_error error;
+    endofit_table *table = endofit_table_new(3, &error);
+    assert_false(endofit_table_add_factor(table, "smoking", codes, levels, 1, &error));
+    assert_contains(error.message, "row 1");
+    assert_true(endofit_table_add_factor(table, "smoking", codes, levels, 2, &error));
+
+    const ef_column *column = ef_table_find(*state, table, "smoking");
+    assert_string_equal(column->view.levels[0], "never");
+    assert_memory_equal(column->view.codes, codes, sizeof codes);
+    endofit_table_free(table);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        test_with_context(names_match_exactly_or_else_ignoring_case),
+        test_with_context(a_factor_keeps_its_order_and_checks_its_codes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
