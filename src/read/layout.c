@@ -76,7 +76,7 @@ static void find_width(sample *records)
         size_t width = records->shapes[i].n_fields;
         size_t count = 0;
         for (size_t j = i; j < records->count; j++)
-            count += records->shapes[j].n_fields == width;
+            count += width > 0 && records->shapes[j].n_fields == width;
         if (count > records->n_of_width || (count == records->n_of_width && records->width < 2)) {
             records->width = width;
             records->n_of_width = count;
