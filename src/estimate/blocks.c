@@ -1,0 +1,79 @@
+#include "estimate/blocks.h"
+
+#include <string.h>
+
+ef_cursor *ef_cursor_new(const ef_context *context, const ef_model *model)
+{
+    ef_cursor *cursor = ef_alloc_rows(context, 1, sizeof *cursor);
+    const double **columns = EF_NEW(context, const double *, model->k);
+    if (!cursor || !columns)
+        return NULL;
+    cursor->columns = columns;
+    for (size_t i = 0; i < EF_BLOCK_ROWS; i++) {
+        cursor->ones[i] = 1;
+        cursor->zeros[i] = 0;
+    }
+    return cursor;
+}
+
+/* Blocks end at multiples of EF_BLOCK_ROWS, which keeps them aligned, and where an arm ends. */
+static size_t blocks_between(size_t start, size_t end)
+{
+    return start < end ? (end - 1) / EF_BLOCK_ROWS - start / EF_BLOCK_ROWS + 1 : 0;
+}
+
+static size_t treated_blocks(const ef_model *model)
+{
+    return model->arms & EF_TREATED ? blocks_between(0, model->n_treated) : 0;
+}
+
+size_t ef_block_count(const ef_model *model)
+{
+    return treated_blocks(model) +
+           (model->arms & EF_UNTREATED ? blocks_between(model->n_treated, model->n) : 0);
+}
+
+static void locate(const ef_model *model, size_t index, ef_block *block)
+{
+    block->treated = index < treated_blocks(model);
+    size_t arm_start = block->treated ? 0 : model->n_treated;
+    size_t arm_end = block->treated ? model->n_treated : model->n;
+    size_t within_arm = block->treated ? index : index - treated_blocks(model);
+    size_t start = (arm_start / EF_BLOCK_ROWS + within_arm) * EF_BLOCK_ROWS;
+    size_t end = start + EF_BLOCK_ROWS < arm_end ? start + EF_BLOCK_ROWS : arm_end;
+    block->start = start > arm_start ? start : arm_start;
+    block->n = end - block->start;
+}
+
+void ef_block_predict(const ef_model *model, const double *theta, size_t index, ef_cursor *cursor)
+{
+    ef_block *block = &cursor->block;
+    locate(model, index, block);
+    if (model->outcome)
+        block->outcome = model->outcome + block->start;
+    else
+        block->outcome = block->treated ? cursor->ones : cursor->zeros;
+    memset(block->varying, 0, sizeof block->varying);
+    memset(block->constant, 0, sizeof block->constant);
+    memset(block->uses, 0, sizeof block->uses);
+
+    for (const ef_part *part = model->parts; part < model->parts + model->n_parts; part++) {
+        if (!ef_part_applies(part, block))
+            continue;
+        block->uses[part->predictor] = true;
+        for (size_t j = 0; j < part->count; j++)
+            cursor->columns[part->first + j] =
+                part->columns ? part->columns[j] + block->start : cursor->ones;
+        if (part->columns)
+            ef_combine(block->n, ef_part_columns(part, cursor), theta + part->first,
+                       block->varying[part->predictor]);
+        else
+            block->constant[part->predictor] = theta[part->first];
+    }
+}
+
+void ef_block_evaluate(const ef_model *model, const double *theta, size_t index, ef_cursor *cursor)
+{
+    ef_block_predict(model, theta, index, cursor);
+    model->likelihood->evaluate(&cursor->block);
+}

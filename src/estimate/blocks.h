@@ -1,0 +1,36 @@
+/* A model's rows in blocks, each from one arm. */
+#ifndef EF_ESTIMATE_BLOCKS_H
+#define EF_ESTIMATE_BLOCKS_H
+
+#include "estimate/model.h"
+#include "math/columns.h"
+
+/* Room for one block. Each thread has its own. */
+typedef struct {
+    ef_block block;
+    ef_rows ones, zeros;
+    const double **columns; /* [k], each parameter's column at this block's rows */
+} ef_cursor;
+
+ef_cursor *ef_cursor_new(const ef_context *context, const ef_model *model);
+
+/* How many blocks there are. This depends on the rows alone, never on the thread count. */
+size_t ef_block_count(const ef_model *model);
+
+/* Moves the cursor to block `index` and fills in its predictors. */
+void ef_block_predict(const ef_model *model, const double *theta, size_t index, ef_cursor *cursor);
+
+/* The same, with the likelihood's values and derivatives. */
+void ef_block_evaluate(const ef_model *model, const double *theta, size_t index, ef_cursor *cursor);
+
+static inline bool ef_part_applies(const ef_part *part, const ef_block *block)
+{
+    return part->arms & (block->treated ? EF_TREATED : EF_UNTREATED);
+}
+
+static inline ef_columns ef_part_columns(const ef_part *part, const ef_cursor *cursor)
+{
+    return (ef_columns){cursor->columns + part->first, part->count};
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* The outcome and treatment equations fitted together, with correlated errors. */
+#ifndef EF_ESTIMATE_JOINT_H
+#define EF_ESTIMATE_JOINT_H
+
+#include "estimate/fit.h"
+
+/* The joint model at rho = 0, where its maximum is that of the two equations fitted apart. */
+bool ef_joint_start(const ef_context *context, const ef_request *request, ef_fit *fit);
+
+bool ef_estimate_joint(const ef_context *context, const ef_request *request, ef_fit *fit);
+
+#endif

@@ -1,0 +1,89 @@
+/* A likelihood, the rows that it applies to, and how parameters make its predictors. */
+#ifndef EF_ESTIMATE_MODEL_H
+#define EF_ESTIMATE_MODEL_H
+
+#include "formula/design.h"
+#include "likelihood/likelihood.h"
+
+typedef enum {
+    EF_TREATED = 1,
+    EF_UNTREATED = 2,
+    EF_BOTH_ARMS = EF_TREATED | EF_UNTREATED
+} ef_arms;
+
+/* From the scale on which a quantity is estimated to the one on which it is reported. */
+typedef enum {
+    EF_IDENTITY,
+    EF_EXP,
+    EF_TANH
+} ef_link;
+
+typedef struct {
+    const char *equation, *term;
+    ef_link link;
+    bool held;      /* it keeps its value while the others are estimated */
+    bool aliased;   /* its column adds nothing to earlier ones; held at 0 */
+    bool unbounded; /* it takes part in a separation, so its value means nothing */
+} ef_parameter;
+
+/* Neighbouring parameters that add to one predictor in some arms. */
+typedef struct {
+    ef_predictor predictor;
+    ef_arms arms;
+    size_t first, count;
+    const double **columns;  /* NULL for the single parameter of a constant predictor */
+    const ef_matrix *matrix; /* where the columns came from */
+    /* Where columns were replaced to steady the arithmetic, the upper triangular matrix that turns
+     * parameters into coefficients of the original columns. Otherwise NULL. */
+    double *transform; /* [count * count] */
+} ef_part;
+
+enum {
+    EF_MOST_PARTS = 12
+};
+
+typedef struct {
+    const ef_likelihood *likelihood;
+    size_t n, n_treated;   /* the treated come first */
+    ef_arms arms;          /* whose rows count */
+    const double *outcome; /* NULL to model the treatment itself */
+    ef_part parts[EF_MOST_PARTS];
+    size_t n_parts;
+    size_t k;
+    ef_parameter *parameters; /* [k] */
+    double *theta;            /* [k], the starting values and then the estimates */
+} ef_model;
+
+/* A model of the design's outcome on all of its rows, with no parameters yet. */
+ef_model ef_model_of(const ef_design *design, const ef_likelihood *likelihood);
+
+/* Adds an equation's columns to EF_MEAN; those of the effect apply to the treated only. */
+bool ef_model_add_equation(const ef_context *context, ef_model *model, const ef_matrix *matrix,
+                           ef_equation equation);
+
+bool ef_model_add_constant(const ef_context *context, ef_model *model, ef_predictor predictor,
+                           ef_arms arms, ef_parameter parameter, double start);
+
+/* Adds the parts of a model with one equation, as they stand, to `predictor`. */
+bool ef_model_append(const ef_context *context, ef_model *model, const ef_model *other,
+                     ef_predictor predictor);
+
+/* A copy with parameters and values of its own. */
+bool ef_model_copy(const ef_context *context, const ef_model *model, ef_model *copy);
+
+/* The first part that adds to `predictor` in one of `arms`, or NULL. */
+const ef_part *ef_model_part(const ef_model *model, ef_predictor predictor, ef_arms arms);
+
+/* The part that holds an equation's columns, or NULL. */
+const ef_part *ef_model_equation(const ef_model *model, ef_equation equation);
+
+/* Fills coefficients[k] with those of the original columns, for the parameters theta[k]. */
+void ef_model_coefficients(const ef_model *model, const double *theta, double *coefficients);
+
+/* Turns a gradient[k] with respect to those coefficients into one with respect to theta. */
+void ef_model_pull_back(const ef_model *model, double *gradient);
+
+double ef_link_apply(ef_link link, double value);
+double ef_link_slope(ef_link link, double value);
+
+#endif

@@ -1,0 +1,12 @@
+/* Columns that add nothing, or almost nothing, to those before them. */
+#ifndef EF_ESTIMATE_RANK_H
+#define EF_ESTIMATE_RANK_H
+
+#include "estimate/model.h"
+
+/* For a model with one equation and no constants. Marks its aliased columns. A column that is only
+ * nearly dependent, such as a date far from zero, is replaced by what is new in it, so that origins
+ * do not matter. Sets theta to the least-squares fit, and returns each column's sum of squares. */
+const double *ef_settle_rank(const ef_context *context, ef_model *model);
+
+#endif

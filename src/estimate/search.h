@@ -1,0 +1,12 @@
+/* The search over rho for every maximum of a joint likelihood.
+ *
+ * With rho fixed the likelihood has one maximum, so all of its maxima lie on the profile of rho. */
+#ifndef EF_ESTIMATE_SEARCH_H
+#define EF_ESTIMATE_SEARCH_H
+
+#include "estimate/fit.h"
+
+/* Starts from the values in fit->model, and fills in fit->maxima. */
+bool ef_search(const ef_context *context, ef_fit *fit);
+
+#endif

@@ -1,0 +1,185 @@
+#include "estimate/sums.h"
+
+#include "base/threads.h"
+#include "estimate/blocks.h"
+#include "math/linear.h"
+
+#include <string.h>
+
+/* Blocks are summed in chunks, and the chunks in order, whichever thread took each. */
+enum {
+    MOST_CHUNKS = 64,
+    FEWEST_BLOCKS_A_CHUNK = 2,
+    CHUNK_MEMORY = 64 << 20,
+    LEAST_THREADED_WORK = 1500000 /* multiplications in a pass */
+};
+
+struct ef_summer {
+    const ef_model *model;
+    size_t n_blocks, n_chunks;
+    size_t chunk_size; /* the log-likelihood, gradient, Hessian and outer products in turn */
+    double *chunks;
+    bool with_outer;
+    int threads;
+    ef_cursor **cursors; /* [threads] */
+};
+
+static size_t clamp(size_t value, size_t low, size_t high)
+{
+    value = value < high ? value : high;
+    return value > low ? value : low;
+}
+
+ef_summer *ef_summer_new(const ef_context *context, const ef_model *model, bool with_outer)
+{
+    ef_summer *summer = EF_NEW(context, ef_summer, 1);
+    if (!summer)
+        return NULL;
+    size_t k = model->k;
+    summer->model = model;
+    summer->with_outer = with_outer;
+    summer->chunk_size = (1 + k + (with_outer ? 2 : 1) * k * k) / 8 * 8 + 8; /* whole cache lines */
+    summer->n_blocks = ef_block_count(model);
+    size_t affordable = clamp(CHUNK_MEMORY / (summer->chunk_size * sizeof(double)), 4, MOST_CHUNKS);
+    summer->n_chunks = clamp(summer->n_blocks / FEWEST_BLOCKS_A_CHUNK, 1, affordable);
+    /* The likelihood costs about as much a row as 400 multiplications. */
+    bool worth_threads = model->n * (k * k / 2 + 400) >= LEAST_THREADED_WORK;
+    summer->threads = worth_threads ? (int)clamp((size_t)context->threads, 1, summer->n_chunks) : 1;
+
+    summer->chunks = ef_alloc_rows(context, summer->n_chunks * summer->chunk_size, sizeof(double));
+    summer->cursors = EF_NEW(context, ef_cursor *, (size_t)summer->threads);
+    for (int i = 0; summer->cursors && i < summer->threads; i++)
+        summer->cursors[i] = ef_cursor_new(context, model);
+    return ef_failed(context) ? NULL : summer;
+}
+
+bool ef_sums_init(const ef_context *context, size_t k, bool with_outer, ef_sums *sums)
+{
+    *sums = (ef_sums){.gradient = EF_NEW(context, double, k),
+                      .information = EF_NEW(context, double, k *k),
+                      .outer = with_outer ? EF_NEW(context, double, k *k) : NULL};
+    return !ef_failed(context);
+}
+
+/* Adds the part's columns times each of `count` row vectors to the matching target. */
+static void add_products(const ef_cursor *cursor, const ef_part *part, const double *const *rows,
+                         double *const *targets, size_t count)
+{
+    if (!part->columns) {
+        for (size_t i = 0; i < count; i++)
+            *targets[i] += ef_total(cursor->block.n, rows[i]);
+        return;
+    }
+    enum {
+        BATCH = 16
+    };
+    for (size_t done = 0; done < part->count; done += BATCH) {
+        ef_columns columns = {cursor->columns + part->first + done,
+                              clamp(part->count - done, 0, BATCH)};
+        double products[(EF_MOST_PARTS + 1) * BATCH];
+        memset(products, 0, count * BATCH * sizeof *products);
+        ef_cross(cursor->block.n, columns, NULL, (ef_columns){rows, count}, false, products, BATCH);
+        for (size_t i = 0; i < count; i++)
+            for (size_t j = 0; j < columns.count; j++)
+                targets[i][done + j] += products[i * BATCH + j];
+    }
+}
+
+/* Adds the block's share to the upper triangle of hessian[k * k], and to gradient[k] if given. */
+static void add_block(const ef_model *model, ef_cursor *cursor, double *gradient, double *hessian)
+{
+    ef_block *block = &cursor->block;
+    const ef_part *end = model->parts + model->n_parts;
+    for (const ef_part *a = model->parts; a < end; a++) {
+        if (!ef_part_applies(a, block))
+            continue;
+        /* Products with the gradient and with the constants share one reading of the columns. */
+        const double *rows[EF_MOST_PARTS + 1];
+        double *targets[EF_MOST_PARTS + 1];
+        size_t count = 0;
+        if (gradient) {
+            rows[count] = block->first[a->predictor];
+            targets[count++] = gradient + a->first;
+        }
+        for (const ef_part *b = a; b < end; b++) {
+            if (!ef_part_applies(b, block))
+                continue;
+            const double *second = ef_second(block, a->predictor, b->predictor);
+            double *corner = hessian + a->first + b->first * model->k;
+            if (b->columns) {
+                ef_cross(block->n, ef_part_columns(a, cursor), second, ef_part_columns(b, cursor),
+                         a == b, corner, model->k);
+            } else {
+                rows[count] = second;
+                targets[count++] = corner;
+            }
+        }
+        add_products(cursor, a, rows, targets, count);
+    }
+}
+
+/* Puts products of first derivatives in the place of second derivatives. */
+static void square_scores(ef_block *block)
+{
+    for (int b = 0; b < EF_PREDICTOR_COUNT; b++)
+        for (int a = 0; a <= b; a++)
+            if (block->uses[a] && block->uses[b])
+                ef_multiply_rows(block->n, block->first[a], block->first[b],
+                                 ef_second(block, a, b));
+}
+
+static void sum_chunk(const ef_summer *summer, const double *theta, size_t chunk, ef_cursor *cursor)
+{
+    const ef_model *model = summer->model;
+    double *loglik = summer->chunks + chunk * summer->chunk_size;
+    double *gradient = loglik + 1;
+    double *hessian = gradient + model->k;
+    memset(loglik, 0, summer->chunk_size * sizeof *loglik);
+    size_t end = (chunk + 1) * summer->n_blocks / summer->n_chunks;
+    for (size_t index = chunk * summer->n_blocks / summer->n_chunks; index < end; index++) {
+        ef_block_evaluate(model, theta, index, cursor);
+        *loglik += ef_total(cursor->block.n, cursor->block.loglik);
+        add_block(model, cursor, gradient, hessian);
+        if (summer->with_outer) {
+            square_scores(&cursor->block);
+            add_block(model, cursor, NULL, hessian + model->k * model->k);
+        }
+    }
+}
+
+bool ef_sum(const ef_context *context, ef_summer *summer, const double *theta, ef_sums *sums)
+{
+    if (!ef_continue(context, 0, 0))
+        return false;
+#pragma omp parallel for schedule(dynamic) num_threads(summer->threads) if (summer->threads > 1)
+    for (size_t chunk = 0; chunk < summer->n_chunks; chunk++)
+        sum_chunk(summer, theta, chunk, summer->cursors[ef_thread_number()]);
+
+    double *total = summer->chunks;
+    for (size_t chunk = 1; chunk < summer->n_chunks; chunk++)
+        for (size_t i = 0; i < summer->chunk_size; i++)
+            total[i] += total[chunk * summer->chunk_size + i];
+
+    size_t k = summer->model->k;
+    sums->loglik = total[0];
+    memcpy(sums->gradient, total + 1, k * sizeof *total);
+    for (size_t i = 0; i < k * k; i++)
+        sums->information[i] = -total[1 + k + i];
+    ef_symmetrise(k, sums->information);
+    if (summer->with_outer) {
+        memcpy(sums->outer, total + 1 + k + k * k, k * k * sizeof *total);
+        ef_symmetrise(k, sums->outer);
+    }
+    return true;
+}
+
+bool ef_sum_once(const ef_context *context, const ef_model *model, bool with_outer, ef_sums *sums)
+{
+    if (!ef_sums_init(context, model->k, with_outer, sums))
+        return false;
+    ef_pool mark = *context->pool;
+    ef_summer *summer = ef_summer_new(context, model, with_outer);
+    bool done = summer && ef_sum(context, summer, model->theta, sums);
+    ef_pool_rewind(context->pool, mark);
+    return done;
+}

@@ -1,0 +1,54 @@
+/* A likelihood is one function. Given the predictors of a block of rows, it fills in each row's
+ * log-likelihood and its first and second derivatives with respect to those predictors. */
+#ifndef EF_LIKELIHOOD_LIKELIHOOD_H
+#define EF_LIKELIHOOD_LIKELIHOOD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+    /* These vary from row to row. */
+    EF_MEAN,  /* x'beta + z v'eta; the only one of a model with one equation */
+    EF_INDEX, /* w'alpha */
+    /* These are the same throughout a block. */
+    EF_LOG_SIGMA,
+    EF_ATANH_RHO,
+    EF_PREDICTOR_COUNT,
+    EF_VARYING_COUNT = EF_LOG_SIGMA
+} ef_predictor;
+
+enum {
+    EF_BLOCK_ROWS = 256
+};
+
+/* One cache line longer than needed, so that neighbouring arrays use different cache sets. */
+typedef double ef_rows[EF_BLOCK_ROWS + 8];
+
+/* Rows of one arm. */
+typedef struct {
+    ef_rows varying[EF_VARYING_COUNT];
+    ef_rows loglik;
+    ef_rows first[EF_PREDICTOR_COUNT];
+    ef_rows second[EF_PREDICTOR_COUNT * (EF_PREDICTOR_COUNT + 1) / 2]; /* see ef_second */
+    double constant[EF_PREDICTOR_COUNT];
+    bool uses[EF_PREDICTOR_COUNT];
+    size_t start, n;
+    bool treated;
+    const double *outcome; /* [n] */
+} ef_block;
+
+static inline double *ef_second(ef_block *block, int a, int b)
+{
+    return block->second[a < b ? b * (b + 1) / 2 + a : a * (a + 1) / 2 + b];
+}
+
+typedef struct {
+    void (*evaluate)(ef_block *block);
+    double largest_atanh_rho; /* where the search over rho ends, for a likelihood that has one */
+} ef_likelihood;
+
+extern const ef_likelihood ef_least_squares; /* minus half the squared residual */
+extern const ef_likelihood ef_probit;
+extern const ef_likelihood ef_continuous; /* the treatment effects model */
+
+#endif

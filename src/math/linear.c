@@ -1,0 +1,109 @@
+#include "math/linear.h"
+
+#include "math/columns.h"
+
+#include <math.h>
+
+/* These are LAPACK's unblocked routines, which no BLAS runs on threads of its own. So they are safe
+ * inside our parallel regions, and give the same bits whatever the BLAS's thread count. The last
+ * arguments are the lengths that Fortran passes with characters. */
+void dpotf2_(const char *, const int *, double *, const int *, int *, size_t);
+void dtrti2_(const char *, const char *, const int *, double *, const int *, int *, size_t, size_t);
+void dlauu2_(const char *, const int *, double *, const int *, int *, size_t);
+void dtrsv_(const char *, const char *, const char *, const int *, const double *, const int *,
+            double *, const int *, size_t, size_t, size_t);
+
+void ef_symmetrise(size_t k, double *matrix)
+{
+    for (size_t j = 0; j < k; j++)
+        for (size_t i = 0; i < j; i++)
+            matrix[j + i * k] = matrix[i + j * k];
+}
+
+void ef_isolate(size_t k, double *matrix, size_t j)
+{
+    for (size_t i = 0; i < k; i++)
+        matrix[i + j * k] = matrix[j + i * k] = i == j;
+}
+
+bool ef_cholesky(size_t k, double *matrix)
+{
+    int size = (int)k;
+    int info = 0;
+    if (k > 0)
+        dpotf2_("U", &size, matrix, &size, &info, 1);
+    for (size_t j = 0; info == 0 && j < k; j++)
+        info = !isfinite(matrix[j + j * k]);
+    return info == 0;
+}
+
+static void solve_triangle(const char *transpose, size_t order, const double *factor, size_t stride,
+                           double *vector)
+{
+    if (order > 0)
+        dtrsv_("U", transpose, "N", &(int){(int)order}, factor, &(int){(int)stride}, vector,
+               &(int){1}, 1, 1, 1);
+}
+
+void ef_cholesky_solve(size_t k, const double *factor, double *vector)
+{
+    solve_triangle("T", k, factor, k, vector);
+    solve_triangle("N", k, factor, k, vector);
+}
+
+void ef_cholesky_invert(size_t k, double *factor)
+{
+    int size = (int)k;
+    int info = 0;
+    if (k == 0)
+        return;
+    dtrti2_("U", "N", &size, factor, &size, &info, 1, 1);
+    dlauu2_("U", &size, factor, &size, &info, 1);
+    ef_symmetrise(k, factor);
+}
+
+double ef_cholesky_extend(size_t k, const double *matrix, const bool *kept, size_t j,
+                          double *factor, double *regression)
+{
+    double *column = factor + j * k;
+    for (size_t i = 0; i < j; i++)
+        column[i] = kept[i] ? matrix[i + j * k] : 0;
+    solve_triangle("T", j, factor, k, column);
+    double pivot = matrix[j + j * k] - ef_dot(j, column, column);
+    column[j] = sqrt(fmax(pivot, 0));
+    for (size_t i = 0; i < j; i++)
+        regression[i] = column[i];
+    solve_triangle("N", j, factor, k, regression);
+    return pivot;
+}
+
+static ef_columns columns_of(const ef_context *context, size_t k, const double *matrix,
+                             size_t count)
+{
+    const double **columns = EF_NEW(context, const double *, count);
+    for (size_t j = 0; columns && j < count; j++)
+        columns[j] = matrix + j * k;
+    return (ef_columns){columns, count};
+}
+
+double *ef_transpose_times(const ef_context *context, size_t k, const double *a, size_t a_columns,
+                           const double *b, size_t b_columns)
+{
+    ef_columns left = columns_of(context, k, a, a_columns);
+    ef_columns right = columns_of(context, k, b, b_columns);
+    double *product = EF_NEW(context, double, a_columns *b_columns);
+    if (ef_failed(context))
+        return NULL;
+    ef_cross(k, left, NULL, right, false, product, a_columns);
+    return product;
+}
+
+double *ef_sandwich(const ef_context *context, size_t k, const double *a, size_t columns,
+                    const double *middle)
+{
+    double *half = ef_transpose_times(context, k, middle, k, a, columns);
+    double *whole = half ? ef_transpose_times(context, k, a, columns, half, columns) : NULL;
+    if (whole)
+        ef_symmetrise(columns, whole);
+    return whole;
+}
