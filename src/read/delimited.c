@@ -13,10 +13,12 @@
 
 enum {
     LAYOUT_LINES = 12,
-    BATCH_CELLS = 16 << 10,
+    BATCH_CELLS = 64 << 10,
     LEAST_BATCH_ROWS = 16,
     /* A shorter file is done before threads would have paid for their start. */
-    THREADED_BYTES = 4 << 20
+    THREADED_BYTES = 4 << 20,
+    /* With more fields than this for each one kept, the typing threads would only wait. */
+    THREADED_SPARSENESS = 32
 };
 
 typedef struct {
@@ -220,7 +222,10 @@ static size_t expected_rows(const reader *in)
 
 static int useful_threads(const ef_context *context, const reader *in)
 {
-    size_t tasks = in->n_bytes > THREADED_BYTES ? in->kept.count + 1 : 1;
+    size_t count = in->kept.count;
+    bool worthwhile =
+        in->n_bytes > THREADED_BYTES && in->layout.width < THREADED_SPARSENESS * count;
+    size_t tasks = worthwhile ? count + 1 : 1;
     return tasks < (size_t)context->threads ? (int)tasks : context->threads;
 }
 
