@@ -1,0 +1,33 @@
+/* The parts of expressions that make or compare factors. */
+#ifndef EF_FORMULA_FACTORS_H
+#define EF_FORMULA_FACTORS_H
+
+#include "formula/evaluate.h"
+
+enum {
+    EF_MAX_LEVELS = 1000,   /* of a term, among the rows in use */
+    EF_MAX_DISTINCT = 10000 /* numbers in a column given to factor(), among all rows */
+};
+
+/* Converts the value of `node` in place. Numbers become levels in ascending order. */
+bool ef_as_factor(const ef_evaluator *evaluator, const ef_node *node, ef_value *value);
+
+/* factor() and relevel(). */
+bool ef_call_factor(const ef_evaluator *evaluator, const ef_node *call, ef_value *value);
+bool ef_call_relevel(const ef_evaluator *evaluator, const ef_node *call, ef_value *value);
+
+/* ifelse() where a branch is text. The result replaces `test`. */
+bool ef_choose_text(const ef_evaluator *evaluator, const ef_node *call, ef_value *test,
+                    ef_value *yes, ef_value *no);
+
+/* Replaces `left` with whether it equals `right`; either may be numbers or text. */
+bool ef_compare_equal(const ef_evaluator *evaluator, const ef_node *left_node, ef_value *left,
+                      const ef_node *right_node, ef_value *right);
+
+/* The items of c(...) or of a range such as 1:4; any other constant is a list of one. */
+ef_value *ef_evaluate_list(const ef_evaluator *evaluator, const ef_node *node, size_t *count);
+
+/* The first few levels, quoted, for messages. `used` may be NULL for all. */
+const char *ef_list_levels(const ef_context *context, const ef_value *factor, const bool *used);
+
+#endif

@@ -1,0 +1,80 @@
+#include "formula/fill.h"
+
+enum {
+    BLOCK = 4096,
+    LINE = 64 / sizeof(double)
+};
+
+/* A select here would become a branch that real data cannot predict. */
+static double indicator(int32_t code, int32_t level)
+{
+    return (double)(int32_t)(code == level);
+}
+
+static void copy_part(const ef_value *value, int32_t level, const uint32_t *restrict rows,
+                      size_t count, double *restrict column)
+{
+    const double *numbers = value->numbers;
+    const int32_t *codes = value->codes;
+    if (level < 0) {
+        for (size_t i = 0; i < count; i++)
+            column[i] = numbers[rows[i]];
+    } else {
+        for (size_t i = 0; i < count; i++)
+            column[i] = indicator(codes[rows[i]], level);
+    }
+}
+
+static void multiply_part(const ef_value *value, int32_t level, const uint32_t *restrict rows,
+                          size_t count, double *restrict column)
+{
+    const double *numbers = value->numbers;
+    const int32_t *codes = value->codes;
+    if (level < 0) {
+        for (size_t i = 0; i < count; i++)
+            column[i] *= numbers[rows[i]];
+    } else {
+        for (size_t i = 0; i < count; i++)
+            column[i] *= indicator(codes[rows[i]], level);
+    }
+}
+
+static void fill_range(const ef_value *values, const ef_recipe *recipe, const uint32_t *rows,
+                       size_t first, size_t end, double *column)
+{
+    for (size_t i = first; recipe->n_parts == 0 && i < end; i++)
+        column[i] = 1;
+    for (size_t i = 0; i < recipe->n_parts; i++) {
+        ef_part part = recipe->parts[i];
+        (i == 0 ? copy_part : multiply_part)(&values[part.variable], part.code, rows + first,
+                                             end - first, column + first);
+    }
+}
+
+bool ef_fill_columns(const ef_context *context, const ef_value *values, const ef_recipe *recipes,
+                     size_t n_columns, ef_selection selection, double **columns)
+{
+    /* An odd number of cache lines apart, the columns fall in different cache sets. */
+    size_t stride = (((selection.count + LINE - 1) / LINE) | 1) * LINE;
+    double *storage = ef_alloc_rows(context, n_columns * stride, sizeof *storage);
+    if (!storage)
+        return false;
+    for (size_t c = 0; c < n_columns; c++)
+        columns[c] = storage + c * stride;
+    /* A block takes the same share of both runs of rows. Those come from about the same stretch
+     * of the table, which is thus read from memory once. */
+    size_t n_blocks = selection.count / BLOCK + 1;
+    size_t split = selection.split;
+    size_t rest = selection.count - split;
+    bool large = n_columns * selection.count >= EF_THREADED_VALUES;
+#pragma omp parallel for collapse(2) if (large) num_threads(context->threads)
+    for (size_t c = 0; c < n_columns; c++) {
+        for (size_t b = 0; b < n_blocks; b++) {
+            fill_range(values, &recipes[c], selection.rows, split * b / n_blocks,
+                       split * (b + 1) / n_blocks, columns[c]);
+            fill_range(values, &recipes[c], selection.rows, split + rest * b / n_blocks,
+                       split + rest * (b + 1) / n_blocks, columns[c]);
+        }
+    }
+    return true;
+}

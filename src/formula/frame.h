@@ -1,0 +1,38 @@
+/* A model's variables, evaluated on every row of a table, and the choice of rows. */
+#ifndef EF_FORMULA_FRAME_H
+#define EF_FORMULA_FRAME_H
+
+#include "formula/evaluate.h"
+#include "formula/model.h"
+
+typedef enum {
+    EF_UNUSED,
+    EF_FOR_TREATED, /* only in the effect */
+    EF_FOR_ALL
+} ef_need;
+
+typedef struct {
+    ef_evaluator evaluator;
+    const endofit_table *table;
+    const ef_model *model;
+    ef_need *needs;   /* for each variable */
+    ef_value *values; /* for each variable that is needed; never constant or logical */
+} ef_frame;
+
+bool ef_frame_evaluate(const ef_context *context, const endofit_table *table, const ef_model *model,
+                       ef_frame *frame);
+
+/* Sets the design's rows and the counts in its sample, in the pool of `context`. */
+bool ef_frame_select(const ef_context *context, const ef_frame *frame, ef_design *design);
+
+/* Whether the value is neither missing, undefined nor infinite. */
+static inline bool ef_known_at(const ef_value *value, size_t row)
+{
+    return value->numbers ? isfinite(value->numbers[row]) : value->codes[row] >= 0;
+}
+
+/* For each level of a factor, whether one of rows[count] has it. Missing rows are passed over. */
+bool *ef_levels_in_use(const ef_context *context, const ef_value *factor, const uint32_t *rows,
+                       size_t count);
+
+#endif

@@ -1,0 +1,39 @@
+/* Which columns an equation has: from terms and levels to names and recipes, as R's model.matrix
+ * decides them with treatment contrasts. No row is looked at. */
+#ifndef EF_FORMULA_LAYOUT_H
+#define EF_FORMULA_LAYOUT_H
+
+#include "formula/design.h"
+#include "formula/terms.h"
+
+enum {
+    EF_MAX_COLUMNS = 2000 /* in all equations together */
+};
+
+/* The levels that a variable has in an equation, the reference first. Numbers have none. */
+typedef struct {
+    const char **names;
+    int32_t *codes;
+    size_t count;
+} ef_levels;
+
+/* A variable's numbers if `code` is negative, otherwise the indicator of that level. */
+typedef struct {
+    uint32_t variable;
+    int32_t code;
+} ef_part;
+
+/* A column is the product of its parts, of which the intercept has none. */
+typedef struct {
+    ef_part parts[EF_MAX_ORDER];
+    size_t n_parts;
+} ef_recipe;
+
+/* Sets all of `matrix` but its columns and treatment_only, in the pool of `context`, and returns a
+ * recipe for each column in the pool of `scratch`. `levels` has an entry for each variable, and
+ * `room` says how many more columns the model may have. */
+ef_recipe *ef_lay_out(const ef_context *context, const ef_context *scratch,
+                      const ef_variables *variables, const ef_levels *levels,
+                      const ef_formula *formula, size_t room, ef_matrix *matrix);
+
+#endif

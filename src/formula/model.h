@@ -1,0 +1,23 @@
+/* The equations that the options describe, as terms. No row is looked at. */
+#ifndef EF_FORMULA_MODEL_H
+#define EF_FORMULA_MODEL_H
+
+#include "formula/design.h"
+#include "formula/terms.h"
+
+typedef struct {
+    ef_variables variables;
+    uint32_t outcome, treatment; /* the left-hand sides, as places among the variables */
+    ef_formula equations[EF_EQUATION_COUNT];
+    ef_products joined; /* outcome terms that were added to the treatment equation */
+    /* Other spellings of the treatment in the outcome formula, such as z for I(z == 1). Only the
+     * rows can show that they mean the same. */
+    ef_variables aliases;
+    const ef_node *where; /* or NULL */
+} ef_model;
+
+/* The table serves only to tell which names mean the same column. */
+bool ef_model_read(const ef_context *context, const endofit_table *table,
+                   const endofit_options *options, ef_model *model);
+
+#endif
