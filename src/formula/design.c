@@ -8,7 +8,7 @@
 
 typedef struct {
     const ef_context *context, *scratch;
-    ef_model model;
+    ef_specification model;
     ef_frame frame;
     ef_design *design;
     ef_levels *levels[EF_EQUATION_COUNT]; /* for each variable that the equation uses */
@@ -89,7 +89,7 @@ static bool list_references(const builder *build, ef_equation equation)
     for (size_t t = 0; t < matrix->n_terms; t++) {
         const ef_recipe *first = &build->recipes[equation][matrix->terms[t].first];
         for (size_t i = 0; i < first->n_parts; i++) {
-            ef_part part = first->parts[i];
+            ef_ingredient part = first->parts[i];
             const ef_levels *levels = &build->levels[equation][part.variable];
             if (part.code >= 0 && part.code != levels->codes[0] &&
                 !add_reference(build, build->model.variables.labels.items[part.variable],
@@ -102,7 +102,7 @@ static bool list_references(const builder *build, ef_equation equation)
 
 static bool lay_out_equations(builder *build)
 {
-    const ef_model *model = &build->model;
+    const ef_specification *model = &build->model;
     size_t room = EF_MAX_COLUMNS;
     for (ef_equation equation = 0; equation < EF_EQUATION_COUNT; equation++) {
         ef_matrix *matrix = &build->design->equations[equation];
@@ -174,7 +174,7 @@ static size_t find_or_add(column_set *set, const ef_recipe *recipe)
     for (size_t i = set->first_shared; i < set->count; i++) {
         const ef_recipe *other = &set->recipes[i];
         if (other->n_parts == recipe->n_parts &&
-            memcmp(other->parts, recipe->parts, recipe->n_parts * sizeof(ef_part)) == 0)
+            memcmp(other->parts, recipe->parts, recipe->n_parts * sizeof(ef_ingredient)) == 0)
             return i;
     }
     set->recipes[set->count] = *recipe;
@@ -253,7 +253,7 @@ static bool fill_design(const builder *build)
 static bool describe_model(const builder *build, const endofit_options *options)
 {
     const ef_context *context = build->context;
-    const ef_model *model = &build->model;
+    const ef_specification *model = &build->model;
     endofit_sample *sample = &build->design->sample;
     sample->outcome = ef_string_copy(context, model->variables.labels.items[model->outcome]);
     sample->treatment = ef_string_copy(context, model->variables.labels.items[model->treatment]);
@@ -282,7 +282,7 @@ bool ef_design_build(const ef_context *context, const endofit_table *table,
     ef_context scratch = ef_with_pool(context, &pool);
     builder build = {.context = context, .scratch = &scratch, .design = design};
     *design = (ef_design){0};
-    bool built = ef_model_read(&scratch, table, options, &build.model) &&
+    bool built = ef_specification_read(&scratch, table, options, &build.model) &&
                  describe_model(&build, options) &&
                  ef_frame_evaluate(&scratch, table, &build.model, &build.frame) &&
                  ef_frame_select(context, &build.frame, design) &&

@@ -45,7 +45,7 @@ static void fill_range(const ef_value *values, const ef_recipe *recipe, const ui
     for (size_t i = first; recipe->n_parts == 0 && i < end; i++)
         column[i] = 1;
     for (size_t i = 0; i < recipe->n_parts; i++) {
-        ef_part part = recipe->parts[i];
+        ef_ingredient part = recipe->parts[i];
         (i == 0 ? copy_part : multiply_part)(&values[part.variable], part.code, rows + first,
                                              end - first, column + first);
     }

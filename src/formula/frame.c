@@ -7,7 +7,7 @@
 
 /* ---- Evaluation ------------------------------------------------------------------------------ */
 
-static void mark_needs(const ef_model *model, ef_need *needs)
+static void mark_needs(const ef_specification *model, ef_need *needs)
 {
     needs[model->outcome] = needs[model->treatment] = EF_FOR_ALL;
     for (size_t equation = 0; equation < EF_EQUATION_COUNT; equation++) {
@@ -31,8 +31,8 @@ static bool evaluate_column(const ef_evaluator *evaluator, const ef_node *node, 
                                           "this names no column; write names without quotes");
 }
 
-bool ef_frame_evaluate(const ef_context *context, const endofit_table *table, const ef_model *model,
-                       ef_frame *frame)
+bool ef_frame_evaluate(const ef_context *context, const endofit_table *table,
+                       const ef_specification *model, ef_frame *frame)
 {
     size_t count = model->variables.labels.count;
     *frame = (ef_frame){.evaluator = ef_table_evaluator(context, table),

@@ -3,7 +3,7 @@
 #define EF_FORMULA_FRAME_H
 
 #include "formula/evaluate.h"
-#include "formula/model.h"
+#include "formula/specification.h"
 
 typedef enum {
     EF_UNUSED,
@@ -14,13 +14,13 @@ typedef enum {
 typedef struct {
     ef_evaluator evaluator;
     const endofit_table *table;
-    const ef_model *model;
+    const ef_specification *model;
     ef_need *needs;   /* for each variable */
     ef_value *values; /* for each variable that is needed; never constant or logical */
 } ef_frame;
 
-bool ef_frame_evaluate(const ef_context *context, const endofit_table *table, const ef_model *model,
-                       ef_frame *frame);
+bool ef_frame_evaluate(const ef_context *context, const endofit_table *table,
+                       const ef_specification *model, ef_frame *frame);
 
 /* Sets the design's rows and the counts in its sample, in the pool of `context`. */
 bool ef_frame_select(const ef_context *context, const ef_frame *frame, ef_design *design);

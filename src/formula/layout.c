@@ -51,7 +51,7 @@ static const char *describe_column(const ef_context *context, const ef_variables
         size_t level = chosen->first[i] + index % chosen->count[i];
         bool factor = levels[variable].count > 0;
         index /= chosen->count[i];
-        recipe->parts[i] = (ef_part){variable, factor ? levels[variable].codes[level] : -1};
+        recipe->parts[i] = (ef_ingredient){variable, factor ? levels[variable].codes[level] : -1};
         ef_text_put(&name, i > 0 ? ":" : "");
         ef_text_put(&name, variables->labels.items[variable]);
         ef_text_put(&name, factor ? levels[variable].names[level] : "");

@@ -21,11 +21,11 @@ typedef struct {
 typedef struct {
     uint32_t variable;
     int32_t code;
-} ef_part;
+} ef_ingredient;
 
 /* A column is the product of its parts, of which the intercept has none. */
 typedef struct {
-    ef_part parts[EF_MAX_ORDER];
+    ef_ingredient parts[EF_MAX_ORDER];
     size_t n_parts;
 } ef_recipe;
 

@@ -40,7 +40,7 @@ static const infix infixes[] = {
 
 typedef struct {
     const ef_context *context;
-    const ef_source *source;
+    const ef_source_text *source;
     const char *at;
     size_t nesting;
 } parser;
@@ -346,10 +346,10 @@ ef_node *ef_parse(const ef_context *context, const char *origin, const char *tex
                 EF_MAX_FORMULA_BYTES);
         return NULL;
     }
-    ef_source *source = EF_NEW(context, ef_source, 1);
+    ef_source_text *source = EF_NEW(context, ef_source_text, 1);
     if (!source)
         return NULL;
-    *source = (ef_source){.origin = origin, .text = text};
+    *source = (ef_source_text){.origin = origin, .text = text};
     parser input = {.context = context, .source = source, .at = text};
     ef_node *tree = parse_formula(&input);
     if (!tree || ef_failed(context))

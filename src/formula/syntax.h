@@ -23,7 +23,7 @@ typedef enum {
 typedef struct {
     const char *origin; /* "--outcome", or a file and line */
     const char *text;
-} ef_source;
+} ef_source_text;
 
 typedef struct ef_node {
     ef_node_kind kind;
@@ -32,7 +32,7 @@ typedef struct ef_node {
     struct ef_node **arguments;
     size_t n_arguments;
     const char *keyword; /* for a named argument of a call, otherwise NULL */
-    const ef_source *source;
+    const ef_source_text *source;
     size_t position; /* in bytes from the start of the source */
     size_t height;
 } ef_node;

@@ -1,4 +1,4 @@
-#include "formula/model.h"
+#include "formula/specification.h"
 
 #include "base/text.h"
 #include "table/table.h"
@@ -139,8 +139,9 @@ static bool relate(const ef_context *context, const ef_variables *variables, uin
 
 /* Fails if a term of the equation uses the left-hand side, or only if it is the same when
  * `allow_derived`. */
-static bool check_absent(const ef_context *context, const ef_model *model, ef_equation equation,
-                         const response *side, const char *role, bool allow_derived)
+static bool check_absent(const ef_context *context, const ef_specification *model,
+                         ef_equation equation, const response *side, const char *role,
+                         bool allow_derived)
 {
     static const char *const places[] = {[EF_OUTCOME] = "a covariate in --outcome",
                                          [EF_EFFECT] = "a modifier of the effect",
@@ -161,8 +162,8 @@ static bool check_absent(const ef_context *context, const ef_model *model, ef_eq
 }
 
 /* Takes the treatment out of a term. */
-static bool strip_treatment(const ef_context *context, ef_model *model, const response *treatment,
-                            ef_product *term)
+static bool strip_treatment(const ef_context *context, ef_specification *model,
+                            const response *treatment, ef_product *term)
 {
     for (size_t i = term->order; i-- > 0;) {
         const ef_node *node = model->variables.nodes[term->variables[i]];
@@ -191,7 +192,7 @@ static bool add_all(const ef_context *context, ef_products *terms, const ef_prod
 }
 
 /* Moves the outcome's terms that involve the treatment into the effect. */
-static bool move_treatment_terms(const ef_context *context, ef_model *model,
+static bool move_treatment_terms(const ef_context *context, ef_specification *model,
                                  const response *treatment, const ef_node *typed_effect)
 {
     ef_products *outcome = &model->equations[EF_OUTCOME].terms;
@@ -225,7 +226,8 @@ static bool move_treatment_terms(const ef_context *context, ef_model *model,
     return true;
 }
 
-static bool separate_responses(const ef_context *context, ef_model *model, const trees *typed)
+static bool separate_responses(const ef_context *context, ef_specification *model,
+                               const trees *typed)
 {
     response outcome;
     response treatment;
@@ -250,7 +252,7 @@ static bool separate_responses(const ef_context *context, ef_model *model, const
 
 /* ---- The equations --------------------------------------------------------------------------- */
 
-static bool join_outcome_terms(const ef_context *context, ef_model *model)
+static bool join_outcome_terms(const ef_context *context, ef_specification *model)
 {
     const ef_products *outcome = &model->equations[EF_OUTCOME].terms;
     ef_products *treatment = &model->equations[EF_TREATMENT].terms;
@@ -264,7 +266,7 @@ static bool join_outcome_terms(const ef_context *context, ef_model *model)
     return add_all(context, treatment, outcome) && add_all(context, treatment, &typed);
 }
 
-static bool expand_formulas(const ef_context *context, const trees *typed, ef_model *model)
+static bool expand_formulas(const ef_context *context, const trees *typed, ef_specification *model)
 {
     const ef_node *treatment = left_side(typed->treatment);
     const ef_node *sides[] = {[EF_OUTCOME] = right_side(typed->outcome),
@@ -283,11 +285,11 @@ static bool expand_formulas(const ef_context *context, const trees *typed, ef_mo
     return true;
 }
 
-bool ef_model_read(const ef_context *context, const endofit_table *table,
-                   const endofit_options *options, ef_model *model)
+bool ef_specification_read(const ef_context *context, const endofit_table *table,
+                           const endofit_options *options, ef_specification *model)
 {
     trees typed = {0};
-    *model = (ef_model){0};
+    *model = (ef_specification){0};
     const char **spellings = EF_NEW(context, const char *, table->n_columns);
     if (!spellings || !parse_options(context, options, &typed))
         return false;

@@ -1,6 +1,6 @@
 /* The equations that the options describe, as terms. No row is looked at. */
-#ifndef EF_FORMULA_MODEL_H
-#define EF_FORMULA_MODEL_H
+#ifndef EF_FORMULA_SPECIFICATION_H
+#define EF_FORMULA_SPECIFICATION_H
 
 #include "formula/design.h"
 #include "formula/terms.h"
@@ -14,10 +14,10 @@ typedef struct {
      * rows can show that they mean the same. */
     ef_variables aliases;
     const ef_node *where; /* or NULL */
-} ef_model;
+} ef_specification;
 
 /* The table serves only to tell which names mean the same column. */
-bool ef_model_read(const ef_context *context, const endofit_table *table,
-                   const endofit_options *options, ef_model *model);
+bool ef_specification_read(const ef_context *context, const endofit_table *table,
+                           const endofit_options *options, ef_specification *model);
 
 #endif
