@@ -11,7 +11,7 @@ enum {
     MOST_CHUNKS = 64,
     FEWEST_BLOCKS_A_CHUNK = 2,
     CHUNK_MEMORY = 64 << 20,
-    LEAST_THREADED_WORK = 1500000 /* multiplications in a pass */
+    LEAST_THREADED_WORK = 4000000 /* multiplications in a pass */
 };
 
 struct ef_summer {

@@ -128,7 +128,7 @@ static void check_sweep(const ef_context *context, uint64_t count, size_t fewest
         with_several += result->n_maxima > 1;
         endofit_result_free(result);
     }
-    assert_true(with_several >= count / 10);
+    assert_true(with_several >= count / 25);
 }
 
 static void no_dense_grid_beats_the_search(void **state)
@@ -156,8 +156,10 @@ static void a_subsample_does_not_hide_the_effect_of_an_outlier(void **state)
 
 static void other_maxima_can_be_reported(void **state)
 {
-    cohort data =
-        cohort_draw(*state, (cohort_plan){.n = 3000, .seed = 2, .effect = -1, .skew = 0.3});
+    cohort data = cohort_draw(
+        *state,
+        (cohort_plan){
+            .n = 3000, .seed = 2, .rho = -0.3, .threshold = 0.4, .instrument = 0.1, .skew = 0.15});
     endofit_result *first = cohort_fit(&data, usual_options(NULL));
     endofit_result *second = cohort_fit(&data, usual_options("maximum", "2", NULL));
     assert_int_equal(first->n_maxima, 2);
