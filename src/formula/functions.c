@@ -11,9 +11,11 @@ static bool fail_argument(const ef_context *context, const ef_node *call, const 
     for (size_t i = 0; parameters[i]; i++)
         ef_text_print(&list, "%s%s", i > 0 ? ", " : "", parameters[i]);
     const char *names = ef_text_string(&list);
-    return names && ef_fail_at(context, ENDOFIT_BAD_USAGE, argument,
-                               "this argument does not fit %s(%s)%s", call->text, names,
-                               argument->keyword ? "; to compare two values write ==, not =" : "");
+    if (names)
+        ef_fail_at(context, ENDOFIT_BAD_USAGE, argument, "this argument does not fit %s(%s)%s",
+                   call->text, names,
+                   argument->keyword ? "; to compare two values write ==, not =" : "");
+    return false;
 }
 
 bool ef_match_arguments(const ef_context *context, const ef_node *call,
@@ -42,9 +44,11 @@ bool ef_match_arguments(const ef_context *context, const ef_node *call,
         matched[place] = call->arguments[i];
     }
     for (size_t i = 0; i < required; i++) {
-        if (!matched[i])
-            return ef_fail_at(context, ENDOFIT_BAD_USAGE, call, "%s() needs its argument %s",
-                              call->text, parameters[i]);
+        if (!matched[i]) {
+            ef_fail_at(context, ENDOFIT_BAD_USAGE, call, "%s() needs its argument %s", call->text,
+                       parameters[i]);
+            return false;
+        }
     }
     return true;
 }
@@ -57,8 +61,8 @@ static bool call_identity(const ef_evaluator *evaluator, const ef_node *call, ef
     if (!ef_match_arguments(evaluator->context, call, parameters, 1, &argument))
         return false;
     /* R would take I(x = 1) for the constant 1. */
-    if (argument->keyword && ef_is_call(call, "I"))
-        return fail_argument(evaluator->context, call, argument, parameters);
+    if (call->arguments[0]->keyword && ef_is_call(call, "I"))
+        return fail_argument(evaluator->context, call, call->arguments[0], parameters);
     return ef_evaluate(evaluator, argument, value);
 }
 
@@ -73,14 +77,14 @@ static bool call_as_numeric(const ef_evaluator *evaluator, const ef_node *call, 
 
 static bool call_is_na(const ef_evaluator *evaluator, const ef_node *call, ef_value *value)
 {
-    ef_value x;
+    ef_value x = {0};
     if (!call_identity(evaluator, call, &x))
         return false;
     double *truths = ef_new_numbers(evaluator, x.constant, value);
     if (!truths)
         return false;
     for (size_t i = 0; i < ef_value_length(evaluator, &x); i++)
-        truths[i] = x.numbers ? isnan(x.numbers[i]) != 0 : x.codes[i] < 0;
+        truths[i] = (x.numbers && isnan(x.numbers[i])) || (x.codes && x.codes[i] < 0);
     value->logical = true;
     return true;
 }

@@ -311,7 +311,7 @@ bool ef_expand_terms(const ef_context *context, const ef_node *node, ef_variable
         return false;
     formula->intercept = state.intercept;
     ef_products_sort(&formula->terms);
-    for (size_t i = 0; i < formula->terms.count; i++) {
+    for (size_t i = 0; state.variables.nodes && i < formula->terms.count; i++) {
         ef_product own = formula->terms.items[i];
         formula->terms.items[i] = (ef_product){0};
         for (size_t j = 0; j < own.order; j++) {
