@@ -159,7 +159,7 @@ static void other_maxima_can_be_reported(void **state)
     cohort data = cohort_draw(
         *state,
         (cohort_plan){
-            .n = 3000, .seed = 2, .rho = -0.3, .threshold = 0.4, .instrument = 0.1, .skew = 0.15});
+            .n = 3000, .seed = 10, .rho = -0.3, .threshold = 0.4, .instrument = 0.1, .skew = 0.15});
     endofit_result *first = cohort_fit(&data, usual_options(NULL));
     endofit_result *second = cohort_fit(&data, usual_options("maximum", "2", NULL));
     assert_int_equal(first->n_maxima, 2);
