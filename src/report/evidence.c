@@ -1,0 +1,105 @@
+/* The sections that say how far a fit can be trusted: tests, the likelihood and its maxima. */
+#include "base/text.h"
+#include "report/result.h"
+
+#include <math.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    const char *question;
+    const char *term_question; /* the term follows it */
+} QUESTIONS[] = {
+    {"effect_modification", "Does the effect vary with any modifier?", "Does the effect vary with"},
+    {"rho", "Does rho differ from 0?", "Does rho differ from 0 for"},
+    {"instrument_strength", "Do the treatment-only terms predict treatment?",
+     "Is treatment predicted by"},
+};
+
+static const char *question(const ef_context *context, const endofit_test *test)
+{
+    for (size_t i = 0; i < EF_COUNT(QUESTIONS); i++)
+        if (strcmp(test->name, QUESTIONS[i].name) == 0)
+            return test->term ? ef_print(context, "%s %s?", QUESTIONS[i].term_question, test->term)
+                              : QUESTIONS[i].question;
+    return test->term ? ef_print(context, "%s: %s", test->name, test->term) : test->name;
+}
+
+void ef_describe_tests(ef_document *document, const endofit_result *result)
+{
+    if (result->n_tests == 0)
+        return;
+    ef_document_print(document, EF_BLOCK_HEADING, "Tests: a small p-value is evidence for yes");
+    const ef_cell header[] = {ef_cell_text(""), ef_cell_text("Chi-square"), ef_cell_text("df"),
+                              ef_cell_text("p-value")};
+    ef_document_table(document, EF_COUNT(header));
+    ef_document_cells(document, header, EF_COUNT(header));
+    for (size_t i = 0; i < result->n_tests; i++) {
+        const endofit_test *test = &result->tests[i];
+        const ef_cell row[EF_COUNT(header)] = {
+            ef_cell_text(question(document->context, test)), ef_cell_fixed(test->statistic, 2),
+            ef_cell_fixed(test->df, test->df == floor(test->df) ? 0 : 1),
+            ef_cell_p_value(test->p_value)};
+        ef_document_cells(document, row, EF_COUNT(row));
+    }
+}
+
+static const char *maximum_label(const ef_context *context, const endofit_result *result, size_t k)
+{
+    const endofit_maximum *maximum = &result->maxima[k];
+    const char *note = maximum->reported ? " (shown)" : maximum->boundary ? " (boundary)" : "";
+    return ef_print(context, "K = %zu%s", k + 1, note);
+}
+
+static void add_outcome_rows(ef_document *document, const endofit_result *result)
+{
+    for (size_t i = 0; i < result->n_coefficients; i++) {
+        const endofit_coefficient *coefficient = &result->coefficients[i];
+        if (strcmp(coefficient->equation, "outcome") != 0)
+            continue;
+        ef_document_cell(document, ef_cell_text(coefficient->term));
+        for (size_t k = 0; k < result->n_maxima; k++) {
+            const double *estimates = result->maxima[k].estimates;
+            double estimate = estimates ? estimates[i] : NAN;
+            ef_document_cell(document, ef_cell_estimate(estimate, coefficient->std_error));
+        }
+    }
+}
+
+static void describe_maxima(ef_document *document, const endofit_result *result)
+{
+    const endofit_maximum *maxima = result->maxima;
+    size_t count = result->n_maxima;
+    ef_document_print(document, EF_BLOCK_PARAGRAPH,
+                      "The likelihood has %zu maxima, here with their outcome equations, the "
+                      "highest first. Add --maximum K for the full report of another.",
+                      count);
+    ef_document_table(document, 1 + count);
+    ef_document_cell(document, ef_cell_text(""));
+    for (size_t k = 0; k < count; k++)
+        ef_document_cell(document, ef_cell_text(maximum_label(document->context, result, k)));
+    ef_document_cell(document, ef_cell_text("Log-likelihood"));
+    for (size_t k = 0; k < count; k++)
+        ef_document_cell(document, ef_cell_fixed(maxima[k].loglik, 2));
+    ef_document_cell(document, ef_cell_text("rho"));
+    for (size_t k = 0; k < count; k++)
+        ef_document_cell(document, ef_cell_fixed(maxima[k].rho, 3));
+    ef_document_cell(document, ef_cell_text("Effect (ATT)"));
+    for (size_t k = 0; k < count; k++)
+        ef_document_cell(document, ef_cell_estimate(maxima[k].att, NAN));
+    add_outcome_rows(document, result);
+}
+
+void ef_describe_likelihood(ef_document *document, const endofit_result *result)
+{
+    if (isnan(result->loglik))
+        return;
+    ef_text figures = {.context = document->context};
+    ef_text_print(&figures, "Log-likelihood %.2f", result->loglik);
+    if (!isnan(result->aic))
+        ef_text_print(&figures, ", AIC %.2f, BIC %.2f", result->aic, result->bic);
+    ef_document_print(document, EF_BLOCK_HEADING, "Likelihood");
+    ef_document_print(document, EF_BLOCK_PARAGRAPH, "%s.", ef_text_string(&figures));
+    if (result->n_maxima > 1)
+        describe_maxima(document, result);
+}

@@ -1,0 +1,63 @@
+/* Which rows and terms a fit used, in words. */
+#include "base/text.h"
+#include "report/result.h"
+
+static const char *rows(const ef_context *context, size_t count)
+{
+    return ef_print(context, "%s row%s", ef_count_string(context, count), count == 1 ? "" : "s");
+}
+
+static void describe_missing(ef_document *document, const endofit_sample *sample)
+{
+    const ef_context *context = document->context;
+    ef_text columns = {.context = context};
+    size_t total = 0;
+    for (size_t i = 0; i < sample->n_missing; i++) {
+        ef_text_print(&columns, "%s%s in %s", i ? ", " : ": ", sample->missing[i].column,
+                      ef_count_string(context, sample->missing[i].n_rows));
+        total += sample->missing[i].n_rows;
+    }
+    ef_document_print(document, EF_BLOCK_ITEM, "Dropped %s for a missing value%s%s.",
+                      rows(context, sample->n_dropped), ef_text_string(&columns),
+                      total > sample->n_dropped ? " (some lack several)" : "");
+}
+
+static void describe_references(ef_document *document, const endofit_sample *sample)
+{
+    ef_text list = {.context = document->context};
+    for (size_t i = 0; i < sample->n_references; i++)
+        ef_text_print(&list, "%s%s = %s", i ? "; " : "", sample->references[i].variable,
+                      sample->references[i].level);
+    ef_document_print(document, EF_BLOCK_ITEM, "Reference level%s: %s.",
+                      sample->n_references == 1 ? "" : "s", ef_text_string(&list));
+}
+
+static void describe_joined(ef_document *document, const endofit_sample *sample)
+{
+    ef_text list = {.context = document->context};
+    for (size_t i = 0; i < sample->n_joined; i++)
+        ef_text_print(&list, "%s%s", i ? ", " : "", sample->joined[i]);
+    ef_document_print(document, EF_BLOCK_ITEM,
+                      "The outcome's terms joined the treatment equation, since the untreated "
+                      "value can decide who is treated: %s. (--as-written leaves them out.)",
+                      ef_text_string(&list));
+}
+
+void ef_describe_sample(ef_document *document, const endofit_sample *sample)
+{
+    const ef_context *context = document->context;
+    ef_document_print(document, EF_BLOCK_ITEM, "Used %s of %s: %s treated (%.1f%%), %s untreated.",
+                      ef_count_string(context, sample->n), rows(context, sample->n_rows),
+                      ef_count_string(context, sample->n_treated),
+                      100.0 * (double)sample->n_treated / (double)sample->n,
+                      ef_count_string(context, sample->n - sample->n_treated));
+    if (sample->where)
+        ef_document_print(document, EF_BLOCK_ITEM, "Left out %s by the condition %s.",
+                          rows(context, sample->n_filtered), sample->where);
+    if (sample->n_dropped > 0)
+        describe_missing(document, sample);
+    if (sample->n_references > 0)
+        describe_references(document, sample);
+    if (sample->n_joined > 0)
+        describe_joined(document, sample);
+}
