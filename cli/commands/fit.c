@@ -1,0 +1,44 @@
+#include "io.h"
+
+static cli_status run(const cli_call *call)
+{
+    endofit_error error;
+    endofit_table *table = cli_read_table(call, call->operands, call->n_operands, &error);
+    endofit_result *result = table ? endofit_fit(table, call->options, &error) : NULL;
+    endofit_table_free(table);
+    if (!result)
+        return cli_fail(&error);
+    cli_status status = cli_print(endofit_result_format(result, call->format, &error), &error);
+    if (status == CLI_OK)
+        status = cli_fit_status(result);
+    endofit_result_free(result);
+    return status;
+}
+
+static const cli_example EXAMPLES[] = {
+    {"How does diabetes relate to LDL as it would be without statins?",
+     "endofit fit cohort.csv --outcome 'ldl ~ age + sex + bmi + diabetes' \\\n"
+     "--treatment 'statin ~ insured + risk_history'"},
+    {"Let the effect differ by drug class, and leave out the oldest",
+     "endofit fit cohort.csv --outcome 'ldl ~ age + sex + bmi + diabetes' \\\n"
+     "--treatment 'statin ~ insured + risk_history' --effect '~ class' --where 'age < 80'"},
+    {"Read standard input, and write JSON",
+     "endofit fit - --outcome 'ldl ~ age + diabetes' --treatment 'statin ~ risk_history' \\\n"
+     "--format json < cohort.csv"},
+    {0}};
+
+const cli_command fit_command = {
+    .name = "fit",
+    .summary = "Fit one model and print its estimates",
+    .operands = "DATA",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .description = "Fits the outcome and the treatment jointly. DATA is a table with a header, "
+                   "such as a CSV or TSV file, or - for standard input. --outcome and --treatment "
+                   "are required; write their formulas as in R, inside quotes. An effect is "
+                   "treated minus untreated, so a drug that lowers the outcome has a negative one.",
+    .uses = ENDOFIT_FOR_READING | ENDOFIT_FOR_FIT,
+    .own = (const endofit_option_info *const[]){&cli_format_option, NULL},
+    .required = (const char *const[]){"outcome", "treatment", NULL},
+    .examples = EXAMPLES,
+    .run = run};

@@ -1,0 +1,58 @@
+#include "help.h"
+#include "io.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const cli_command *find_command(const char *name)
+{
+    for (size_t i = 0; cli_command_at(i); i++)
+        if (strcmp(cli_command_at(i)->name, name) == 0)
+            return cli_command_at(i);
+    return NULL;
+}
+
+static cli_status refuse_command(const char *word)
+{
+    cli_suggestion suggestion = {.typed = word};
+    for (size_t i = 0; cli_command_at(i); i++)
+        cli_suggest(&suggestion, cli_command_at(i)->name);
+    cli_suggest(&suggestion, "--help");
+    cli_suggest(&suggestion, "--version");
+    if (suggestion.name)
+        return cli_fail_usage(NULL, "there is no command '%s'; did you mean '%s'?", word,
+                              suggestion.name);
+    return cli_fail_usage(NULL, "there is no command '%s'; begin with one, as in 'endofit %s'",
+                          word, cli_command_at(0)->name);
+}
+
+static cli_status show_help(const char *topic)
+{
+    if (!topic)
+        cli_print_overview();
+    else if (find_command(topic))
+        cli_print_help(find_command(topic));
+    else
+        return refuse_command(topic);
+    return CLI_OK;
+}
+
+static cli_status dispatch(int argc, const char **argv)
+{
+    if (argc < 2)
+        return cli_fail_usage(NULL, "give a command, as in 'endofit %s'", cli_command_at(0)->name);
+    const char *word = argv[1];
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        return show_help(argv[2]);
+    if (strcmp(word, "--version") == 0) {
+        printf("endofit %s\n", endofit_version());
+        return CLI_OK;
+    }
+    const cli_command *command = find_command(word);
+    return command ? cli_run(command, argc - 2, argv + 2) : refuse_command(word);
+}
+
+int main(int argc, char **argv)
+{
+    return (int)cli_finish(dispatch(argc, (const char **)argv));
+}
