@@ -15,6 +15,7 @@ FIT = ["fit", COHORT, *MODEL]
         (["fti"], "did you mean 'fit'"),
         (["--verison"], "did you mean '--version'"),
         (["cohort.csv"], "no command 'cohort.csv'; begin with one"),
+        (["\x1b[2J"], "no command '?[2J'"),
         (["fit", *MODEL], "needs DATA"),
         (["fit", COHORT, *MODEL[:2]], "needs --treatment"),
         (["fit", COHORT, "--outcome", *MODEL[2:]], "--outcome needs a value"),
