@@ -50,6 +50,25 @@ typedef struct {
     char message[1024]; /* names the cause and what to do; may hold several lines */
 } endofit_error;
 
+/* Writes `text` under a temporary name and renames it, so that `path` is never left half written.
+ */
+ENDOFIT_API bool endofit_write_file(const char *path, const char *text, endofit_error *error);
+
+/* The one of candidates[count] that `name` is most likely a misspelling of, or NULL. */
+ENDOFIT_API const char *endofit_closest(const char *name, const char *const *candidates,
+                                        size_t count);
+
+/* ---- Formats --------------------------------------------------------------------------------- */
+
+/* Each *_format function returns what the command prints. Free that with endofit_free. */
+typedef enum {
+    ENDOFIT_FORMAT_TEXT,
+    ENDOFIT_FORMAT_JSON,
+    ENDOFIT_FORMAT_CSV,
+    ENDOFIT_FORMAT_MARKDOWN,
+    ENDOFIT_FORMAT_LATEX
+} endofit_format;
+
 /* ---- Options --------------------------------------------------------------------------------- */
 
 /* Settings by name. Names and values are those of the command line, without the dashes. */
@@ -58,7 +77,13 @@ typedef struct endofit_options endofit_options;
 /* What an option is for, as bits of endofit_option_info.uses. */
 enum {
     ENDOFIT_FOR_READING = 1 << 0,
-    ENDOFIT_FOR_FIT = 1 << 1
+    ENDOFIT_FOR_FIT = 1 << 1,
+    ENDOFIT_FOR_COMPARE = 1 << 2,
+    ENDOFIT_FOR_SENSITIVITY = 1 << 3,
+    ENDOFIT_FOR_SIMULATE = 1 << 4,
+    ENDOFIT_FOR_PREDICT = 1 << 5,
+    ENDOFIT_FOR_SCAN = 1 << 6,
+    ENDOFIT_FOR_MERGE = 1 << 7
 };
 
 typedef enum {
@@ -119,8 +144,8 @@ ENDOFIT_API bool endofit_table_add_factor(endofit_table *table, const char *name
 ENDOFIT_API bool endofit_table_add_text(endofit_table *table, const char *name,
                                         const char *const *cells, endofit_error *error);
 
-/* Reads paths[n_paths]; "-" is standard input. When `options` holds formulas, only the columns that
- * the options name are kept. */
+/* Reads paths[n_paths]; "-" is standard input. Several files are joined on the option "by". When
+ * `options` holds formulas, only the columns that the options name are kept. */
 ENDOFIT_API endofit_table *endofit_table_read(const char *const *paths, size_t n_paths,
                                               const endofit_options *options, endofit_error *error);
 
@@ -142,6 +167,12 @@ ENDOFIT_API const endofit_column *endofit_table_column(const endofit_table *tabl
  */
 ENDOFIT_API const char *endofit_table_note(const endofit_table *table, size_t index);
 
+ENDOFIT_API char *endofit_table_format(const endofit_table *table, endofit_format format,
+                                       endofit_error *error);
+
+/* A table with a row for each column of `table`: its type, levels or range, and missing count. */
+ENDOFIT_API endofit_table *endofit_table_describe(const endofit_table *table, endofit_error *error);
+
 /* ---- Results --------------------------------------------------------------------------------- */
 
 typedef enum {
@@ -156,24 +187,48 @@ ENDOFIT_API const char *endofit_status_name(endofit_status status);
 
 typedef struct {
     const char *equation; /* "outcome", "effect", "treatment" or "error" */
-    const char *term;     /* as named by R's model.matrix; "sigma" and "rho" in "error" */
+    const char *term;     /* as named by R's model.matrix; see docs/models.md for "error" */
     double estimate;      /* NaN for an aliased column, and for one with no finite coefficient */
     double std_error, statistic, p_value, conf_low, conf_high;
 } endofit_coefficient;
 
-/* An average effect, treated minus untreated: "ate" over all rows, "att" over the treated. */
+/* An average effect, treated minus untreated: "ate" over all rows, "att" over the treated. A
+ * proportional effect adds "percent_change"; a binary outcome adds "risk_ratio", "odds_ratio" and
+ * "conditional_contrast". */
 typedef struct {
     const char *name;
     double estimate, std_error, conf_low, conf_high;
+    double posterior_low, posterior_high; /* only with the option "posterior" */
 } endofit_effect;
 
-/* A chi-square test: "effect_modification", "rho" (of rho = 0) or "instrument_strength" (of the
- * terms that are in the treatment equation only). */
+/* A Wald test: "effect_modification", "rho" (of rho = 0), "scale" (of no proportional effect) or
+ * "instrument_strength" (of the terms in the treatment equation only). Or a score test of what the
+ * model leaves out: "skewness", "tails" or "proportional". The statistic is chi-square; where the
+ * result has finite degrees of freedom, the p-value treats statistic / df as F. */
 typedef struct {
     const char *name;
     const char *term; /* NULL for an overall test */
     double statistic, df, p_value;
 } endofit_test;
+
+/* A smooth term, with its centred curve and pointwise Bayesian band. */
+typedef struct {
+    const char *equation;
+    const char *term; /* "s(age)", or "s(age):sexMale" for one level of `by` */
+    double edf, statistic, df, p_value;
+    size_t n_points;
+    const double *x;           /* [n_points]; NULL for a random effect */
+    const char *const *levels; /* [n_points] for a random effect; otherwise NULL */
+    const double *estimate, *conf_low, *conf_high; /* [n_points] */
+} endofit_smooth;
+
+/* A number that only some fits have: "weight_mean", "weight_min" and "weight_max" (iptw),
+ * "first_stage_f" (iv), "implied_rho" and "implied_sigma" (two-step), "bootstrap_replicates",
+ * "bootstrap_failed", "imputations" and "imputations_failed". */
+typedef struct {
+    const char *name;
+    double value;
+} endofit_figure;
 
 /* A local maximum of the likelihood. */
 typedef struct {
@@ -213,24 +268,33 @@ typedef struct {
     size_t n_references;
     const char *const *joined; /* outcome terms that joined the treatment equation */
     size_t n_joined;
+    bool binary_outcome;
+    const char *weights, *cluster, *strata, *imputation; /* column names, or NULL */
+    size_t n_zero_weight;                                /* left out for a weight of 0 */
+    size_t n_clusters, n_strata; /* that have rows in use; 0 without the option */
 } endofit_sample;
 
 /* Read-only. It owns all that it points to, and outlives the table and the options. */
 typedef struct {
     const char *method; /* "tem", "csem", ... */
     const char *title;  /* the method in words */
-    const char *vcov;   /* "robust" or "model" */
+    const char *vcov;   /* "robust", "model" or "bootstrap" */
     endofit_status status;
     endofit_sample sample;
     double level; /* of the intervals */
+    double df;    /* of a survey or cluster design; otherwise INFINITY */
     double loglik, aic, bic;
-    const endofit_coefficient *coefficients;
+    const endofit_coefficient *coefficients; /* those of smooths are left out */
     size_t n_coefficients;
     const double *covariance; /* [n_coefficients * n_coefficients], of the estimates as reported */
     const endofit_effect *effects;
     size_t n_effects;
     const endofit_test *tests;
     size_t n_tests;
+    const endofit_smooth *smooths;
+    size_t n_smooths;
+    const endofit_figure *figures;
+    size_t n_figures;
     const endofit_maximum *maxima; /* highest first */
     size_t n_maxima;
     const endofit_warning *warnings;
@@ -243,12 +307,6 @@ ENDOFIT_API void endofit_result_free(endofit_result *result);
 ENDOFIT_API const endofit_coefficient *endofit_result_find(const endofit_result *result,
                                                            const char *equation, const char *term);
 
-typedef enum {
-    ENDOFIT_FORMAT_TEXT,
-    ENDOFIT_FORMAT_JSON
-} endofit_format;
-
-/* The result as the command prints it. Free it with endofit_free. */
 ENDOFIT_API char *endofit_result_format(const endofit_result *result, endofit_format format,
                                         endofit_error *error);
 
@@ -279,6 +337,164 @@ typedef struct {
 ENDOFIT_API endofit_result *endofit_fit_arrays(const endofit_arrays *arrays,
                                                const endofit_options *options,
                                                endofit_error *error);
+
+/* For variances that the caller works out: a table with a column for each coefficient of the fit
+ * and a row for each of `table`, missing where a row was not used. A cell is the row's first-order
+ * effect on the estimate, so the cross product of the columns is the sandwich. */
+ENDOFIT_API endofit_table *endofit_influence(const endofit_table *table,
+                                             const endofit_options *options, endofit_error *error);
+
+/* ---- Comparing methods ----------------------------------------------------------------------- */
+
+typedef struct {
+    const char *method;
+    const endofit_result *result; /* NULL if the method failed */
+    const char *failure;          /* then why */
+} endofit_attempt;
+
+typedef struct {
+    const endofit_attempt *fits;
+    size_t n_fits;
+} endofit_comparison;
+
+/* Fits the option "methods", or else every method that applies, on the same rows. */
+ENDOFIT_API endofit_comparison *
+endofit_compare(const endofit_table *table, const endofit_options *options, endofit_error *error);
+ENDOFIT_API void endofit_comparison_free(endofit_comparison *comparison);
+ENDOFIT_API char *endofit_comparison_format(const endofit_comparison *comparison,
+                                            endofit_format format, endofit_error *error);
+
+/* ---- Sensitivity ----------------------------------------------------------------------------- */
+
+typedef struct {
+    const char *over;          /* "rho" or "effect" */
+    const endofit_result *fit; /* with it free */
+    size_t n_points;
+    const double *values;                /* [n_points], increasing */
+    const endofit_result *const *points; /* [n_points], the fit with it fixed at each value */
+    const size_t *traced; /* the chosen coefficients, as indices that hold for every result */
+    size_t n_traced;
+    double profile_low, profile_high; /* rho's profile interval; NaN where there is none */
+} endofit_sensitivity;
+
+/* Traces the estimates and the profile likelihood over rho, or over the assumed effect. */
+ENDOFIT_API endofit_sensitivity *
+endofit_trace(const endofit_table *table, const endofit_options *options, endofit_error *error);
+ENDOFIT_API void endofit_sensitivity_free(endofit_sensitivity *sensitivity);
+ENDOFIT_API char *endofit_sensitivity_format(const endofit_sensitivity *sensitivity,
+                                             endofit_format format, endofit_error *error);
+
+/* ---- Saved models and prediction ------------------------------------------------------------- */
+
+/* A result of endofit_fit as versioned JSON that holds no rows of data. Free it with endofit_free.
+ */
+ENDOFIT_API char *endofit_result_save(const endofit_result *result, endofit_error *error);
+
+/* Reads a table as endofit_table_read does, keeping the columns that a saved model needs. */
+ENDOFIT_API endofit_table *endofit_table_read_for(const char *saved, const char *const *paths,
+                                                  size_t n_paths, const endofit_options *options,
+                                                  endofit_error *error);
+
+/* A row of predictions for each row of `table`, in order; docs/prediction.md lists the columns. */
+ENDOFIT_API endofit_table *endofit_predict(const char *saved, const endofit_table *table,
+                                           const endofit_options *options, endofit_error *error);
+
+/* ---- Simulation ------------------------------------------------------------------------------ */
+
+/* How one method did for one quantity. */
+typedef struct {
+    double swept; /* the value of the swept setting */
+    const char *method, *term;
+    double truth, mean, bias, sd, mean_se, coverage, rmse, power;
+    double mc_error; /* the Monte Carlo standard error of the mean */
+    size_t failed;   /* replicates without a usable fit, which are left out */
+} endofit_performance;
+
+/* How often one method's test rejected. */
+typedef struct {
+    double swept;
+    const char *method, *name;
+    double rejection, mc_error;
+    size_t failed;
+} endofit_rejection;
+
+typedef struct {
+    const char *title;
+    const char *sweep; /* the swept setting's name, or NULL */
+    size_t n, replicates;
+    uint64_t seed;
+    double level;
+    const endofit_performance *results; /* for the terms of the outcome equation */
+    size_t n_results;
+    const endofit_performance *effects; /* for "ate" and "att" */
+    size_t n_effects;
+    const endofit_performance *smooths; /* only coverage, averaged along each curve */
+    size_t n_smooths;
+    const endofit_rejection *tests;
+    size_t n_tests;
+} endofit_simulation;
+
+typedef struct {
+    const char *name;
+    const char *title;
+    const char *text; /* as in a scenario file */
+} endofit_scenario;
+
+/* Built-in scenario number `index`, or NULL past the last. */
+ENDOFIT_API const endofit_scenario *endofit_scenario_at(size_t index);
+
+/* Runs a Monte Carlo study. `scenario` is a built-in one's name or a file's path. */
+ENDOFIT_API endofit_simulation *
+endofit_simulate(const char *scenario, const endofit_options *options, endofit_error *error);
+ENDOFIT_API void endofit_simulation_free(endofit_simulation *simulation);
+ENDOFIT_API char *endofit_simulation_format(const endofit_simulation *simulation,
+                                            endofit_format format, endofit_error *error);
+
+/* The data of the study's first replicate. */
+ENDOFIT_API endofit_table *
+endofit_simulate_data(const char *scenario, const endofit_options *options, endofit_error *error);
+
+/* ---- Genome-wide scans ----------------------------------------------------------------------- */
+
+typedef struct {
+    size_t n_samples; /* with phenotypes and genotypes */
+    size_t n_variants, n_tested, n_refitted;
+    double inflation;         /* genomic control's lambda */
+    const char *const *notes; /* what the user should be told, a sentence each */
+    size_t n_notes;
+} endofit_scan_summary;
+
+/* Tests every variant of the genotype file that the options name, and writes the option "out". */
+ENDOFIT_API endofit_scan_summary *
+endofit_scan(const endofit_table *phenotypes, const endofit_options *options, endofit_error *error);
+
+/* Joins the shards paths[n_paths] of one scan into the option "out". */
+ENDOFIT_API endofit_scan_summary *endofit_merge(const char *const *paths, size_t n_paths,
+                                                const endofit_options *options,
+                                                endofit_error *error);
+ENDOFIT_API void endofit_scan_summary_free(endofit_scan_summary *summary);
+
+/* ---- Pictures -------------------------------------------------------------------------------- */
+
+/* What to show. Set one of the first five, and the table and options that it came from. */
+typedef struct {
+    const endofit_result *result;
+    const endofit_comparison *comparison;
+    const endofit_sensitivity *sensitivity;
+    const endofit_simulation *simulation;
+    const char *scan; /* the path of a scan's output */
+    const endofit_table *table;
+    const endofit_options *options;
+    const char *command; /* for a report to quote; may be NULL */
+} endofit_subject;
+
+/* Draws the subject's plots. The name's ending chooses svg, png or pdf. */
+ENDOFIT_API bool endofit_write_plot(const endofit_subject *subject, const char *path,
+                                    endofit_error *error);
+
+/* Writes one self-contained HTML page. */
+ENDOFIT_API bool endofit_write_report(const endofit_subject *subject, const char *path,
+                                      endofit_error *error);
 
 #ifdef __cplusplus
 }

@@ -101,7 +101,7 @@ bool endofit_options_set(endofit_options *options, const char *name, const char 
             options->values[i] = checked;
         return checked != NULL;
     }
-    const char *closest = ef_closest(name, names, EF_OPTION_COUNT);
+    const char *closest = endofit_closest(name, names, EF_OPTION_COUNT);
     if (closest)
         return ef_fail(&context, ENDOFIT_BAD_USAGE, "there is no option --%s; did you mean --%s?",
                        name, closest);

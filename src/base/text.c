@@ -167,7 +167,7 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     return distance[a_length][b_length];
 }
 
-const char *ef_closest(const char *name, const char *const *candidates, size_t count)
+const char *endofit_closest(const char *name, const char *const *candidates, size_t count)
 {
     size_t length = strnlen(name, LONGEST_COMPARED);
     size_t least = (length + 1) / 3 + 1;

@@ -36,7 +36,4 @@ const char **ef_split(const ef_context *context, const char *string, char separa
 /* Reads all of `string` as a finite number. */
 bool ef_parse_number(const char *string, double *number);
 
-/* The candidate that `name` is most likely a misspelling of, or NULL. */
-const char *ef_closest(const char *name, const char *const *candidates, size_t count);
-
 #endif

@@ -11,11 +11,23 @@ typedef enum {
     EF_EQUATION_COUNT
 } ef_equation;
 
+/* A penalised term. Its first `n_free` columns carry no penalty; the penalty on the others is a
+ * smoothing parameter times the sum of their squared coefficients. */
+typedef struct {
+    size_t n_free;
+    /* The term's columns at the points where its curve is reported. */
+    size_t n_points;
+    const double *x;           /* [n_points], or NULL for a random effect */
+    const char *const *levels; /* [n_points] for a random effect */
+    const double *basis;       /* [count * n_points], point by point */
+} ef_smooth;
+
 /* Neighbouring columns that are tested together, such as those of a factor. */
 typedef struct {
     const char *label; /* "(Intercept)", "race", "age:sex" */
     size_t first, count;
-    bool treatment_only; /* a term of the treatment equation that the outcome equation lacks */
+    bool treatment_only;     /* a term of the treatment equation that the outcome equation lacks */
+    const ef_smooth *smooth; /* NULL for a parametric term */
 } ef_term;
 
 typedef struct {
@@ -27,6 +39,16 @@ typedef struct {
     size_t n_terms;
     bool intercept; /* then it is the first term and the first column */
 } ef_matrix;
+
+/* How the rows were sampled, where there are weights, clusters or strata. */
+typedef struct {
+    size_t n_units;          /* sampling units with rows in use: the clusters, or else the rows */
+    const uint32_t *unit;    /* [n], each row's; NULL without clusters */
+    const uint32_t *stratum; /* [n_units], each unit's; NULL without strata */
+    size_t n_strata;         /* with rows in use; 1 without strata, and 0 without any design */
+    /* [n_strata], each at least 2. It counts units whose rows were all left out. */
+    const uint32_t *units_in_stratum;
+} ef_sampling;
 
 /* The rows in use, the treated first, and otherwise in the table's order. Both arms have rows, and
  * every value is finite. */
@@ -40,6 +62,10 @@ typedef struct {
     /* False if an untreated row has a missing modifier, or a level that no treated row has. The
      * effect's columns then hold 0 in such rows, and the ATE is undefined. */
     bool effect_known_for_all;
+    /* With the option "instruments", the outcome's terms and then those, marked treatment_only. */
+    const ef_matrix *instruments;
+    const double *weights; /* [n], positive, with a mean of 1; or NULL */
+    ef_sampling sampling;
     endofit_sample sample;
 } ef_design;
 

@@ -167,7 +167,7 @@ static bool fail_level(const ef_context *context, const ef_node *node, const ef_
     const char *levels = ef_list_levels(context, factor, NULL);
     if (!name || !text || !levels)
         return false;
-    const char *closest = ef_closest(text, factor->levels, factor->n_levels);
+    const char *closest = endofit_closest(text, factor->levels, factor->n_levels);
     if (closest)
         return ef_fail_at(context, ENDOFIT_BAD_INPUT, key_node,
                           "%s has no level \"%s\"; did you mean \"%s\"?", name, text, closest);

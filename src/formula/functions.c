@@ -181,7 +181,7 @@ static bool fail_unknown(const ef_context *context, const ef_node *call)
             return ef_fail_at(context, ENDOFIT_BAD_USAGE, call, "%s() is not available here; %s",
                               call->text, advice[i][1]);
     }
-    const char *closest = ef_closest(call->text, known, EF_COUNT(known));
+    const char *closest = endofit_closest(call->text, known, EF_COUNT(known));
     if (closest)
         return ef_fail_at(context, ENDOFIT_BAD_USAGE, call,
                           "there is no function %s(); did you mean %s()?", call->text, closest);

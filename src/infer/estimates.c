@@ -73,8 +73,13 @@ bool ef_report_estimates(const ef_report *report)
             covariance[i + j * k] = covariance_of(report, i, j) * (slopes[i] * slopes[j]);
     for (size_t i = 0; i < summary->n_effects; i++) {
         endofit_coefficient row = describe(report, k + i, summary->effects[i].link, critical);
-        effects[i] = (endofit_effect){summary->effects[i].name, row.estimate, row.std_error,
-                                      row.conf_low, row.conf_high};
+        effects[i] = (endofit_effect){summary->effects[i].name,
+                                      row.estimate,
+                                      row.std_error,
+                                      row.conf_low,
+                                      row.conf_high,
+                                      NAN,
+                                      NAN};
     }
     endofit_result *result = report->result;
     result->coefficients = coefficients;

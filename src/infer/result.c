@@ -19,6 +19,7 @@ endofit_result *ef_result_new(const ef_context *context, ef_pool **pool)
         return NULL;
     owned->pool = first;
     *pool = &owned->pool;
+    owned->result.df = INFINITY;
     owned->result.loglik = owned->result.aic = owned->result.bic = NAN;
     return &owned->result;
 }

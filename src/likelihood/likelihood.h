@@ -49,6 +49,7 @@ typedef struct {
 
 extern const ef_likelihood ef_least_squares; /* minus half the squared residual */
 extern const ef_likelihood ef_probit;
+extern const ef_likelihood ef_biprobit;   /* the recursive bivariate probit */
 extern const ef_likelihood ef_continuous; /* the treatment effects model */
 
 #endif

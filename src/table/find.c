@@ -32,7 +32,7 @@ static const char *owner(const endofit_table *table)
 
 static bool fail_absent(const ef_context *context, const endofit_table *table, const char *name)
 {
-    const char *closest = ef_closest(name, table->names, table->n_names);
+    const char *closest = endofit_closest(name, table->names, table->n_names);
     if (closest && *closest)
         return ef_fail(context, ENDOFIT_BAD_INPUT, "%s has no column '%s'; did you mean '%s'?",
                        owner(table), name, closest);

@@ -1,0 +1,91 @@
+#include "base/file.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_on(const ef_context *context, const char *verb, const char *path)
+{
+    return ef_fail(context, ENDOFIT_BAD_INPUT, "cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+bool ef_output_open(const ef_context *context, const char *path, ef_output *output)
+{
+    *output = (ef_output){.path = path};
+    struct stat existing;
+    bool exists = stat(path, &existing) == 0;
+    if (exists && !S_ISREG(existing.st_mode)) {
+        output->file = fopen(path, "wb");
+        return output->file || fail_on(context, "write", path);
+    }
+    char target[PATH_MAX];
+    if (exists && realpath(path, target)) /* so that a symbolic link stays one */
+        output->path = ef_string_copy(context, target);
+    for (int attempt = 0; !output->file; attempt++) {
+        if (ef_failed(context))
+            return false;
+        output->temporary =
+            (char *)ef_print(context, "%s.%ld-%d.partial", output->path, (long)getpid(), attempt);
+        output->file = output->temporary ? fopen(output->temporary, "wbx") : NULL;
+        if (!output->file && errno != EEXIST)
+            return fail_on(context, "write", path);
+    }
+    if (exists) /* results that were private stay so */
+        fchmod(fileno(output->file), existing.st_mode & 0777);
+    return true;
+}
+
+bool ef_output_close(const ef_context *context, ef_output *output)
+{
+    if (!output->file)
+        return !ef_failed(context);
+    bool written = !ferror(output->file);
+    written &= fclose(output->file) == 0;
+    output->file = NULL;
+    if (!written ||
+        (!ef_failed(context) && output->temporary && rename(output->temporary, output->path) != 0))
+        fail_on(context, "write", output->path);
+    if (ef_failed(context) && output->temporary)
+        unlink(output->temporary);
+    return !ef_failed(context);
+}
+
+bool endofit_write_file(const char *path, const char *text, endofit_error *error)
+{
+    ef_pool pool = {0};
+    ef_context context = ef_begin(&pool, error);
+    ef_output output;
+    if (ef_output_open(&context, path, &output))
+        (void)fputs(text, output.file);
+    bool written = ef_output_close(&context, &output);
+    ef_pool_free(&pool);
+    return written;
+}
+
+const char *ef_read_text(const ef_context *context, const char *path, size_t limit)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        fail_on(context, "read", path);
+        return NULL;
+    }
+    ef_text text = {.context = context};
+    char chunk[BUFSIZ];
+    size_t length = 0;
+    while (!ef_failed(context) && (length = fread(chunk, 1, sizeof chunk, file)) > 0) {
+        if (memchr(chunk, '\0', length))
+            ef_fail(context, ENDOFIT_BAD_INPUT, "%s is not UTF-8 text", path);
+        else if (text.length + length > limit)
+            ef_fail(context, ENDOFIT_BAD_INPUT, "%s is over the limit of %zu bytes", path, limit);
+        ef_text_add(&text, chunk, length);
+    }
+    if (ferror(file))
+        fail_on(context, "read", path);
+    (void)fclose(file);
+    return ef_text_string(&text);
+}

@@ -1,0 +1,24 @@
+/* Whole files in, and outputs that appear under their names only when they are complete. */
+#ifndef EF_BASE_FILE_H
+#define EF_BASE_FILE_H
+
+#include "base/context.h"
+
+#include <stdio.h>
+
+typedef struct {
+    FILE *file; /* NULL once closed */
+    const char *path;
+    char *temporary; /* NULL for a device or a pipe, which is written directly */
+} ef_output;
+
+bool ef_output_open(const ef_context *context, const char *path, ef_output *output);
+
+/* Renames the file into place, unless a write to it or the context has failed: then removes it.
+ * Harmless on an output that is zeroed or closed. */
+bool ef_output_close(const ef_context *context, ef_output *output);
+
+/* A text file of at most `limit` bytes. */
+const char *ef_read_text(const ef_context *context, const char *path, size_t limit);
+
+#endif
