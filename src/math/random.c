@@ -7,8 +7,9 @@
 double ef_random_uniform(ef_random *random)
 {
     if (random->unused == 0) {
-        philox4x64_ctr_t bits = philox4x64((philox4x64_ctr_t){{random->counter++}},
-                                           (philox4x64_key_t){{random->seed, random->stream}});
+        philox4x64_ctr_t counter = {{random->counter++}};
+        philox4x64_key_t key = {{random->seed, random->stream}};
+        philox4x64_ctr_t bits = philox4x64(counter, key);
         memcpy(random->bits, bits.v, sizeof random->bits);
         random->unused = 4;
     }
