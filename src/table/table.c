@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "table/typer.h"
 
+#include <math.h>
 #include <string.h>
 
 endofit_table *endofit_table_new(size_t n_rows, endofit_error *error)
@@ -133,6 +134,35 @@ static bool add_named(const ef_context *context, endofit_table *table, ef_column
         return true;
     table->n_names--;
     return false;
+}
+
+double *ef_table_new_numbers(const ef_context *context, endofit_table *table, const char *name)
+{
+    ef_context own = ef_with_pool(context, &table->pool);
+    double *numbers = ef_alloc_rows(&own, table->n_rows, sizeof *numbers);
+    endofit_column view = {.name = ef_string_copy(&own, name), .numbers = numbers};
+    if (!numbers || !add_named(context, table, (ef_column){.view = view}))
+        return NULL;
+    for (size_t row = 0; row < table->n_rows; row++)
+        numbers[row] = NAN;
+    return numbers;
+}
+
+bool ef_table_new_text(const ef_context *context, endofit_table *table, const char *name,
+                       const char *const *cells)
+{
+    ef_context own = ef_with_pool(context, &table->pool);
+    int32_t *codes = EF_NEW(&own, int32_t, table->n_rows);
+    const char **levels = EF_NEW(&own, const char *, table->n_rows);
+    if (!codes || !levels)
+        return false;
+    endofit_column view = {.name = ef_string_copy(&own, name), .codes = codes, .levels = levels};
+    for (size_t row = 0; row < table->n_rows; row++) {
+        codes[row] = cells[row] ? (int32_t)view.n_levels : -1;
+        if (cells[row])
+            levels[view.n_levels++] = ef_string_copy(&own, cells[row]);
+    }
+    return add_named(context, table, (ef_column){.view = view});
 }
 
 bool endofit_table_add_numbers(endofit_table *table, const char *name, const double *values,

@@ -44,6 +44,15 @@ const ef_column *ef_table_find(const ef_context *context, const endofit_table *t
 /* Where a row came from, for messages: "cohort.csv, line 18", or "row 17" without a file. */
 const char *ef_table_locate(const ef_context *context, const endofit_table *table, size_t row);
 
+/* For results. Each adds a column that the table owns, under a copy of `name`. The numbers start
+ * as missing, for the caller to fill in. */
+double *ef_table_new_numbers(const ef_context *context, endofit_table *table, const char *name);
+
+/* A factor with a level for each of cells[n_rows], which are copied as they are; NULL is missing.
+ */
+bool ef_table_new_text(const ef_context *context, endofit_table *table, const char *name,
+                       const char *const *cells);
+
 /* For readers. These allocate from the table's pool, and copy no text. */
 bool ef_table_add_name(const ef_context *context, endofit_table *table, const char *name);
 bool ef_table_add_column(const ef_context *context, endofit_table *table, ef_column column);
