@@ -12,11 +12,26 @@ static const cli_command *const COMMANDS[] = {
 };
 
 /* The choices are in the order of endofit_format. */
-const endofit_option_info cli_format_option = {.name = "format",
-                                               .kind = ENDOFIT_CHOICE,
-                                               .argument = "text|json",
-                                               .fallback = "text",
-                                               .help = "How to print the result"};
+#define FORMAT_OPTION(default_format)                                                              \
+    {                                                                                              \
+        .name = "format", .kind = ENDOFIT_CHOICE, .argument = "text|json|csv|markdown|latex",      \
+        .fallback = (default_format), .help = "How to print the result"                            \
+    }
+
+const endofit_option_info cli_format_option = FORMAT_OPTION("text");
+const endofit_option_info cli_csv_format_option = FORMAT_OPTION("csv");
+
+const endofit_option_info cli_plot_option = {
+    .name = "plot",
+    .kind = ENDOFIT_TEXT,
+    .argument = "FILE",
+    .help = "Draw the plots in a file that ends in .svg, .png or .pdf"};
+
+const endofit_option_info cli_report_option = {
+    .name = "report",
+    .kind = ENDOFIT_TEXT,
+    .argument = "FILE.html",
+    .help = "Write one web page with the tables, the plots and a paragraph on the methods"};
 
 const endofit_option_info cli_help_option = {
     .name = "help", .kind = ENDOFIT_FLAG, .help = "Show the command's options and examples"};

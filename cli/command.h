@@ -22,6 +22,8 @@ typedef struct {
     size_t n_operands;
     char **values; /* as typed, in the order of cli_option_at; see cli_value */
     endofit_format format;
+    const char *const *words; /* all that followed the command's name */
+    size_t n_words;
 } cli_call;
 
 typedef struct {
@@ -42,8 +44,10 @@ struct cli_command {
     cli_status (*run)(const cli_call *call);
 };
 
-/* For `own`. Its value arrives as cli_call.format. */
-extern const endofit_option_info cli_format_option;
+/* For `own`. Either format's value arrives as cli_call.format; the first defaults to text, the
+ * second to CSV. cli_write_pictures serves --plot and --report. */
+extern const endofit_option_info cli_format_option, cli_csv_format_option;
+extern const endofit_option_info cli_plot_option, cli_report_option;
 extern const endofit_option_info cli_help_option;
 
 /* Each returns NULL past the last. A command's options are the library's, its own and --help. */

@@ -1,6 +1,5 @@
 #include "help.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -103,23 +102,4 @@ void cli_print_help(const cli_command *command)
     for (const cli_example *example = command->examples; example->line; example++)
         print_example(example);
     print_exit_statuses();
-}
-
-/* A slip or an abbreviation leaves at least half of a word intact, at its two ends. */
-void cli_suggest(cli_suggestion *suggestion, const char *name)
-{
-    const unsigned char *typed = (const unsigned char *)suggestion->typed;
-    size_t typed_length = strlen(suggestion->typed), length = strlen(name);
-    size_t shorter = typed_length < length ? typed_length : length;
-    size_t shared = 0;
-    while (shared < shorter && tolower(typed[shared]) == name[shared])
-        shared++;
-    for (size_t back = 1; shared < shorter; back++, shared++)
-        if (tolower(typed[typed_length - back]) != name[length - back])
-            break;
-    bool close = shared >= typed_length / 2 && (shared > 1 || typed_length == length);
-    if (close && shared > suggestion->shared) {
-        suggestion->name = name;
-        suggestion->shared = shared;
-    }
 }

@@ -13,13 +13,4 @@ void cli_print_help(const cli_command *command);
 /* The default that help should show, or NULL. */
 const char *cli_shown_default(const endofit_option_info *option);
 
-/* The name that was most likely meant, among those offered so far. Start it as {.typed = word}. */
-typedef struct {
-    const char *typed;
-    const char *name; /* NULL when none is close */
-    size_t shared;
-} cli_suggestion;
-
-void cli_suggest(cli_suggestion *suggestion, const char *name);
-
 #endif

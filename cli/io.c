@@ -18,6 +18,7 @@ CLI_PRINTF(1, 0) static void note(const char *format, va_list arguments)
     for (char *at = message; *at; at++)
         if (iscntrl((unsigned char)*at) && *at != '\n' && *at != '\t')
             *at = '?';
+    cli_clear_progress();
     fprintf(stderr, "endofit: %s\n", message);
 }
 
@@ -31,6 +32,7 @@ void cli_note(const char *format, ...)
 
 cli_status cli_fail(const endofit_error *error)
 {
+    cli_exit_if_signalled();
     cli_note("%s", error->message);
     return error->code == ENDOFIT_BAD_USAGE ? CLI_BAD_USAGE : CLI_BAD_INPUT;
 }
@@ -65,12 +67,14 @@ endofit_table *cli_read_table(const cli_call *call, const char *const *paths, si
 
 static cli_status fail_write(void)
 {
+    cli_exit_if_signalled();
     cli_note("cannot write to standard output: %s", strerror(errno));
     return CLI_BAD_INPUT;
 }
 
 cli_status cli_print(char *text, const endofit_error *error)
 {
+    cli_exit_if_signalled();
     if (!text)
         return cli_fail(error);
     cli_status status = fputs(text, stdout) == EOF || fflush(stdout) == EOF ? fail_write() : CLI_OK;
@@ -87,8 +91,16 @@ cli_status cli_fit_status(const endofit_result *result)
     return CLI_NOT_CONVERGED;
 }
 
+void cli_note_warnings(const cli_call *call, const char *label, const endofit_result *result)
+{
+    for (size_t i = 0; call->format == ENDOFIT_FORMAT_CSV && i < result->n_warnings; i++)
+        cli_note("warning: %s%s%s", label ? label : "", label ? ": " : "",
+                 result->warnings[i].message);
+}
+
 cli_status cli_finish(cli_status status)
 {
+    cli_exit_if_signalled();
     if (status == CLI_BAD_INPUT || status == CLI_BAD_USAGE)
         return status;
     return ferror(stdout) || fclose(stdout) == EOF ? fail_write() : status;

@@ -23,6 +23,32 @@ cli_status cli_print(char *text, const endofit_error *error);
 /* The exit status for a fit, with a note when it did not converge. */
 cli_status cli_fit_status(const endofit_result *result);
 
+/* CSV has no place for a fit's warnings, so with that format they become notes. `label`, which may
+ * be NULL, says which fit they are about. */
+void cli_note_warnings(const cli_call *call, const char *label, const endofit_result *result);
+
+/* Writes what --plot and --report ask for, if anything. It fills in the subject's options and
+ * command; set its table wherever there is one. */
+cli_status cli_write_pictures(const cli_call *call, endofit_subject subject);
+
+/* Gives later calls with `options` a bar with the time left: only on a terminal, after the first
+ * second, and when the total is known. Notes and results clear it. */
+void cli_show_progress(endofit_options *options, const char *label);
+void cli_clear_progress(void);
+
+/* The next two are called before every command runs.
+ *
+ * Checks the options named out, data, save, plot and report: a wrong ending, a folder that cannot
+ * be written, one of the inputs and the same file twice are all refused. */
+cli_status cli_check_outputs(const cli_call *call);
+
+/* SIGINT, SIGTERM and SIGHUP then cancel the library's call, which removes its temporary files. A
+ * second signal kills at once. */
+void cli_catch_signals(endofit_options *options);
+
+/* Dies of a signal that was caught. cli_fail, cli_print and cli_finish begin with this. */
+void cli_exit_if_signalled(void);
+
 /* Closes standard output, and turns `status` into a failure if any write to it failed. */
 cli_status cli_finish(cli_status status);
 

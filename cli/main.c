@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+enum {
+    MOST_COMMANDS = 32
+};
+
 static const cli_command *find_command(const char *name)
 {
     for (size_t i = 0; cli_command_at(i); i++)
@@ -14,14 +18,13 @@ static const cli_command *find_command(const char *name)
 
 static cli_status refuse_command(const char *word)
 {
-    cli_suggestion suggestion = {.typed = word};
-    for (size_t i = 0; cli_command_at(i); i++)
-        cli_suggest(&suggestion, cli_command_at(i)->name);
-    cli_suggest(&suggestion, "--help");
-    cli_suggest(&suggestion, "--version");
-    if (suggestion.name)
-        return cli_fail_usage(NULL, "there is no command '%s'; did you mean '%s'?", word,
-                              suggestion.name);
+    const char *names[MOST_COMMANDS] = {"--help", "--version"};
+    size_t count = 2;
+    for (size_t i = 0; cli_command_at(i) && count < MOST_COMMANDS; i++)
+        names[count++] = cli_command_at(i)->name;
+    const char *meant = endofit_closest(word, names, count);
+    if (meant)
+        return cli_fail_usage(NULL, "there is no command '%s'; did you mean '%s'?", word, meant);
     return cli_fail_usage(NULL, "there is no command '%s'; begin with one, as in 'endofit %s'",
                           word, cli_command_at(0)->name);
 }

@@ -44,13 +44,18 @@ static cli_status refuse_unknown(const cli_command *command, const char *word)
     char name[64];
     const char *start = word + strspn(word, "-");
     snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
-    cli_suggestion suggestion = {.typed = name};
-    for (size_t i = 0; cli_option_at(command, i); i++)
-        cli_suggest(&suggestion, cli_option_at(command, i)->name);
+    size_t count = count_options(command);
+    const char **names = calloc(count + 1, sizeof *names);
+    if (!names)
+        return cli_fail_memory();
+    for (size_t i = 0; i < count; i++)
+        names[i] = cli_option_at(command, i)->name;
+    const char *meant = endofit_closest(name, names, count);
+    free(names);
     int length = (int)strcspn(word, "=");
-    if (suggestion.name)
+    if (meant)
         return cli_fail_usage(command, "%s has no option %.*s; did you mean --%s?", command->name,
-                              length, word, suggestion.name);
+                              length, word, meant);
     return cli_fail_usage(command, "%s has no option %.*s", command->name, length, word);
 }
 
@@ -166,13 +171,21 @@ static cli_status parse_and_run(cli_call *call, poptContext popt)
         status = choose_format(call);
     if (status == CLI_OK)
         status = set_library_options(call);
-    return status == CLI_OK ? call->command->run(call) : status;
+    if (status == CLI_OK)
+        status = cli_check_outputs(call);
+    if (status != CLI_OK)
+        return status;
+    cli_catch_signals(call->options);
+    return call->command->run(call);
 }
 
 cli_status cli_run(const cli_command *command, int n_words, const char **words)
 {
     size_t n_options = count_options(command);
-    cli_call call = {.command = command, .values = calloc(n_options + 1, sizeof(char *))};
+    cli_call call = {.command = command,
+                     .values = calloc(n_options + 1, sizeof(char *)),
+                     .words = words,
+                     .n_words = (size_t)n_words};
     struct poptOption *table = calloc(n_options + 1, sizeof *table);
     poptContext popt = NULL;
     if (call.values && table) {

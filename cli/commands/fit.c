@@ -9,6 +9,7 @@ static cli_status run(const cli_call *call)
     if (!result)
         return cli_fail(&error);
     cli_status status = cli_print(endofit_result_format(result, call->format, &error), &error);
+    cli_note_warnings(call, NULL, result);
     if (status == CLI_OK)
         status = cli_fit_status(result);
     endofit_result_free(result);

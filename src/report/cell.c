@@ -15,12 +15,22 @@ static const double SMALLEST_P = 1e-300;
 
 ef_cell ef_cell_text(const char *text)
 {
-    return (ef_cell){.kind = EF_CELL_TEXT, .text = text};
+    return (ef_cell){.kind = EF_CELL_TEXT, .text = text ? text : ""};
 }
 
 ef_cell ef_cell_estimate(double value, double std_error)
 {
     return (ef_cell){.kind = EF_CELL_ESTIMATE, .value = value, .std_error = std_error};
+}
+
+ef_cell ef_cell_with_error(double value, double std_error)
+{
+    return (ef_cell){.kind = EF_CELL_WITH_ERROR, .value = value, .std_error = std_error};
+}
+
+ef_cell ef_cell_number(double value)
+{
+    return (ef_cell){.kind = EF_CELL_NUMBER, .value = value};
 }
 
 ef_cell ef_cell_fixed(double value, int decimals)
@@ -71,7 +81,12 @@ const char *ef_cell_string(const ef_context *context, ef_cell cell)
         return "NA";
     if (isinf(cell.value))
         return cell.value > 0 ? "Inf" : "-Inf";
-    if (cell.kind == EF_CELL_ESTIMATE)
+    if (cell.kind == EF_CELL_WITH_ERROR && isfinite(cell.std_error))
+        return ef_print(context, "%s (%s)", estimate(context, cell.value, cell.std_error),
+                        estimate(context, cell.std_error, cell.std_error));
+    if (cell.kind == EF_CELL_NUMBER)
+        return ef_print(context, "%.*g", cell.value == floor(cell.value) ? 16 : 6, cell.value);
+    if (cell.kind == EF_CELL_ESTIMATE || cell.kind == EF_CELL_WITH_ERROR)
         return estimate(context, cell.value, cell.std_error);
     if (cell.kind == EF_CELL_P_VALUE)
         return p_value(context, cell.value);

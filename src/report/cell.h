@@ -7,6 +7,8 @@
 typedef enum {
     EF_CELL_TEXT,
     EF_CELL_ESTIMATE,
+    EF_CELL_WITH_ERROR,
+    EF_CELL_NUMBER,
     EF_CELL_FIXED,
     EF_CELL_P_VALUE
 } ef_cell_kind;
@@ -19,10 +21,17 @@ typedef struct {
     int decimals;     /* of a fixed number */
 } ef_cell;
 
+/* NULL is empty. */
 ef_cell ef_cell_text(const char *text);
 
 /* Rounded at the third digit of `std_error`, or else to four digits, whatever the units. */
 ef_cell ef_cell_estimate(double value, double std_error);
+
+/* As in "3.14 (1.50)". */
+ef_cell ef_cell_with_error(double value, double std_error);
+
+/* A whole number in full, and any other to six digits. */
+ef_cell ef_cell_number(double value);
 ef_cell ef_cell_fixed(double value, int decimals);
 ef_cell ef_cell_p_value(double value);
 

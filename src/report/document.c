@@ -46,3 +46,23 @@ void ef_document_cells(ef_document *document, const ef_cell *cells, size_t count
     for (size_t i = 0; i < count; i++)
         ef_document_cell(document, cells[i]);
 }
+
+void ef_document_header(ef_document *document, const char *const *names, size_t n_columns)
+{
+    ef_document_table(document, n_columns);
+    for (size_t i = 0; i < n_columns; i++)
+        ef_document_cell(document, ef_cell_text(names[i]));
+}
+
+bool ef_is_item(const ef_document *document, size_t index)
+{
+    return index < document->n_blocks && document->blocks[index].kind == EF_BLOCK_ITEM;
+}
+
+bool ef_column_is_numeric(const ef_block *table, size_t column)
+{
+    for (size_t i = column; i < table->n_cells; i += table->n_columns)
+        if (table->cells[i].kind != EF_CELL_TEXT)
+            return true;
+    return false;
+}

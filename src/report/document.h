@@ -8,6 +8,12 @@
 #include "base/context.h"
 #include "report/cell.h"
 
+/* Of the text format, in a terminal's columns. */
+enum {
+    EF_PAGE_WIDTH = 100,
+    EF_COLUMN_GAP = 2
+};
+
 typedef enum {
     EF_BLOCK_TITLE,
     EF_BLOCK_HEADING,
@@ -37,11 +43,19 @@ void ef_document_print(ef_document *document, ef_block_kind kind, const char *fo
 /* Begins a table. The first `n_columns` cells that follow are its header. */
 void ef_document_table(ef_document *document, size_t n_columns);
 
+/* Begins a table, with its header. */
+void ef_document_header(ef_document *document, const char *const *names, size_t n_columns);
+
 /* Adds to the table, which must be the last block. */
 void ef_document_cell(ef_document *document, ef_cell cell);
 void ef_document_cells(ef_document *document, const ef_cell *cells, size_t count);
 
-/* For a terminal. The user frees it with endofit_free. */
-char *ef_render_text(const ef_document *document);
+/* False also where there is no block `index`. */
+bool ef_is_item(const ef_document *document, size_t index);
+bool ef_column_is_numeric(const ef_block *table, size_t column);
+
+/* Any format but JSON. The user frees it with endofit_free. For CSV the document holds one table,
+ * whose numbers keep every digit; other blocks are left out. */
+char *ef_render(const ef_document *document, endofit_format format);
 
 #endif

@@ -1,21 +1,41 @@
-#include "report/result.h"
+#include "report/format.h"
 
-char *endofit_result_format(const endofit_result *result, endofit_format format,
-                            endofit_error *error)
+#include "report/render.h"
+
+char *ef_render(const ef_document *document, endofit_format format)
+{
+    static void (*const WRITERS[])(ef_text *, const ef_document *) = {
+        [ENDOFIT_FORMAT_TEXT] = ef_write_text,
+        [ENDOFIT_FORMAT_CSV] = ef_write_csv,
+        [ENDOFIT_FORMAT_MARKDOWN] = ef_write_markdown,
+        [ENDOFIT_FORMAT_LATEX] = ef_write_latex};
+    if ((size_t)format >= EF_COUNT(WRITERS) || !WRITERS[format]) {
+        ef_fail(document->context, ENDOFIT_BAD_USAGE, "%d is not an endofit_format", (int)format);
+        return NULL;
+    }
+    ef_text page = {.context = document->context};
+    locale_t previous = ef_enter_utf8(document->context);
+    if (!ef_failed(document->context))
+        WRITERS[format](&page, document);
+    ef_leave_utf8(previous);
+    return ef_text_export(&page);
+}
+
+char *ef_format(const ef_reporter *reporter, const void *subject, endofit_format format,
+                endofit_error *error)
 {
     ef_pool pool = {0};
     ef_context context = ef_begin(&pool, error);
     char *text = NULL;
     if (format == ENDOFIT_FORMAT_JSON) {
         ef_json root = ef_json_begin(&context);
-        ef_result_json(root, result);
+        reporter->json(root, subject);
         text = ef_json_export(root);
-    } else if (format == ENDOFIT_FORMAT_TEXT) {
-        ef_document document = {.context = &context};
-        ef_describe_result(&document, result);
-        text = ef_render_text(&document);
     } else {
-        ef_fail(&context, ENDOFIT_BAD_USAGE, "%d is not an endofit_format", (int)format);
+        ef_document document = {.context = &context};
+        (format == ENDOFIT_FORMAT_CSV ? reporter->tabulate : reporter->describe)(&document,
+                                                                                 subject);
+        text = ef_render(&document, format);
     }
     ef_pool_free(&pool);
     return text;

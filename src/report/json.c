@@ -1,7 +1,5 @@
 #include "report/json.h"
 
-#include "base/text.h"
-
 #include <math.h>
 
 /* jansson frees a value that it cannot add, and accepts NULL for either node. */
@@ -45,13 +43,26 @@ ef_json ef_json_array(ef_json parent, const char *key)
     return add(parent, key, json_array());
 }
 
-void ef_json_text(ef_json parent, const char *key, const char *text)
+static json_t *new_text(const ef_context *context, const char *text)
 {
     json_error_t problem = {0};
     json_t *value = json_pack_ex(&problem, 0, "s?", text);
     if (!value && json_error_code(&problem) == json_error_invalid_utf8)
-        ef_fail(parent.context, ENDOFIT_BAD_INPUT, "'%s' is not UTF-8, which JSON needs", text);
-    add(parent, key, value);
+        ef_fail(context, ENDOFIT_BAD_INPUT, "'%s' is not UTF-8, which JSON needs", text);
+    return value;
+}
+
+void ef_json_text(ef_json parent, const char *key, const char *text)
+{
+    add(parent, key, new_text(parent.context, text));
+}
+
+void ef_json_quote(ef_text *page, const char *text)
+{
+    json_t *value = new_text(page->context, text);
+    if (json_dump_callback(value, collect, page, JSON_ENCODE_ANY) != 0)
+        ef_fail_memory(page->context);
+    json_decref(value);
 }
 
 void ef_json_number(ef_json parent, const char *key, double number)

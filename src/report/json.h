@@ -3,7 +3,7 @@
 #ifndef EF_REPORT_JSON_H
 #define EF_REPORT_JSON_H
 
-#include "base/context.h"
+#include "base/text.h"
 
 #include <jansson.h>
 
@@ -27,5 +27,8 @@ void ef_json_text(ef_json parent, const char *key, const char *text);
 void ef_json_number(ef_json parent, const char *key, double number);
 void ef_json_count(ef_json parent, const char *key, size_t count);
 void ef_json_flag(ef_json parent, const char *key, bool flag);
+
+/* Adds a JSON string to text that is written by hand. */
+void ef_json_quote(ef_text *page, const char *text);
 
 #endif

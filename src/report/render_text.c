@@ -1,16 +1,7 @@
 /* A document as a page for a terminal. */
-#include "base/text.h"
-#include "report/document.h"
+#include "report/render.h"
 
-#include <errno.h>
-#include <locale.h>
 #include <string.h>
-#include <wchar.h>
-
-enum {
-    PAGE_WIDTH = 100,
-    COLUMN_GAP = 2
-};
 
 static size_t larger(size_t a, size_t b)
 {
@@ -23,50 +14,20 @@ static void repeat(ef_text *page, char character, size_t count)
         ef_text_add(page, &character, 1);
 }
 
-/* These would reverse the numbers that follow a name on its line. */
-static bool changes_direction(wchar_t character)
-{
-    return (character >= 0x202A && character <= 0x202E) ||
-           (character >= 0x2066 && character <= 0x2069);
-}
-
-/* Measures text in a terminal's columns, and adds it to `page` unless that is NULL. Control
- * characters and bytes that are not UTF-8 are shown as \xNN. */
-static size_t show(ef_text *page, const char *text, size_t length)
-{
-    size_t width = 0;
-    for (size_t at = 0, size = 0; at < length; at += size) {
-        wchar_t character = 0;
-        size = mbrtowc(&character, text + at, length - at, &(mbstate_t){0});
-        int columns = size <= length - at ? wcwidth(character) : -1;
-        if (columns >= 0 && !changes_direction(character)) {
-            if (page)
-                ef_text_add(page, text + at, size);
-            width += (size_t)columns;
-        } else {
-            if (page)
-                ef_text_print(page, "\\x%02X", (unsigned char)text[at]);
-            width += strlen("\\xNN");
-            size = 1;
-        }
-    }
-    return width;
-}
-
 /* Fills lines with words. The two margins are equally wide. Returns the widest line's width. */
 static size_t wrap(ef_text *page, const char *text, const char *first_margin, const char *margin)
 {
     size_t column = 0, widest = 0;
     for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
         size_t length = strcspn(text, " ");
-        if (column > 0 && column + 1 + show(NULL, text, length) <= PAGE_WIDTH) {
+        if (column > 0 && column + 1 + ef_show(NULL, text, length) <= EF_PAGE_WIDTH) {
             ef_text_put(page, " ");
             column++;
         } else {
             ef_text_print(page, column > 0 ? "\n%s" : "%s", column > 0 ? margin : first_margin);
             column = strlen(margin);
         }
-        column += show(page, text, length);
+        column += ef_show(page, text, length);
         widest = larger(widest, column);
         text += length;
     }
@@ -88,10 +49,10 @@ typedef struct {
 
 static extent measure(ef_cell cell, const char *string)
 {
-    extent size = {.width = show(NULL, string, strlen(string))};
+    extent size = {.width = ef_width(string)};
     if (cell.kind != EF_CELL_TEXT) {
         size.numeric = true;
-        size.whole = strcspn(string, ".e");
+        size.whole = strcspn(string, ".e ");
         size.fraction = size.width - size.whole;
     }
     return size;
@@ -132,12 +93,12 @@ static void table(ef_text *page, const ef_block *block)
         for (size_t j = 0; j < block->n_columns; j++) {
             extent size = sizes[first + j];
             size_t before = space_before(size, columns[j]);
-            owed += COLUMN_GAP + before;
+            owed += EF_COLUMN_GAP + before;
             if (size.width > 0) {
                 repeat(page, ' ', owed);
                 owed = 0;
             }
-            show(page, strings[first + j], strlen(strings[first + j]));
+            ef_show(page, strings[first + j], strlen(strings[first + j]));
             owed += columns[j].width - before - size.width;
         }
         ef_text_put(page, "\n");
@@ -160,9 +121,9 @@ static void render_block(ef_text *page, const ef_block *block)
         wrap(page, block->text, "* ", "  ");
         break;
     case EF_BLOCK_ALERT:
-        rule(page, '!', PAGE_WIDTH);
+        rule(page, '!', EF_PAGE_WIDTH);
         wrap(page, block->text, "!! ", "!! ");
-        rule(page, '!', PAGE_WIDTH);
+        rule(page, '!', EF_PAGE_WIDTH);
         break;
     case EF_BLOCK_TABLE:
         table(page, block);
@@ -175,23 +136,12 @@ static bool follows_closely(ef_block_kind previous, ef_block_kind kind)
     return previous == EF_BLOCK_HEADING || (previous == EF_BLOCK_ITEM && kind == EF_BLOCK_ITEM);
 }
 
-char *ef_render_text(const ef_document *document)
+void ef_write_text(ef_text *page, const ef_document *document)
 {
-    /* The widths of characters must not depend on the user's locale. */
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    if (!utf8 && errno == ENOMEM)
-        ef_fail_memory(document->context);
-    locale_t previous = uselocale(utf8);
-
-    ef_text page = {.context = document->context};
     const ef_block *blocks = document->blocks;
     for (size_t i = 0; i < document->n_blocks && !ef_failed(document->context); i++) {
         if (i > 0 && !follows_closely(blocks[i - 1].kind, blocks[i].kind))
-            ef_text_put(&page, "\n");
-        render_block(&page, &blocks[i]);
+            ef_text_put(page, "\n");
+        render_block(page, &blocks[i]);
     }
-    uselocale(previous);
-    if (utf8)
-        freelocale(utf8);
-    return ef_text_export(&page);
 }

@@ -2,6 +2,7 @@
 #include "report/result.h"
 
 #include "base/text.h"
+#include "report/format.h"
 
 #include <math.h>
 #include <string.h>
@@ -83,7 +84,7 @@ static void add_equation(ef_document *document, const endofit_result *result, co
         if (strcmp(row->equation, equation) != 0)
             continue;
         add_estimate(document, (endofit_effect){row->term, row->estimate, row->std_error,
-                                                row->conf_low, row->conf_high});
+                                                row->conf_low, row->conf_high, NAN, NAN});
         if (tested) {
             ef_document_cell(document, ef_cell_fixed(row->statistic, 2));
             ef_document_cell(document, ef_cell_p_value(row->p_value));
@@ -197,4 +198,26 @@ void ef_describe_result(ef_document *document, const endofit_result *result)
     describe_warnings(document, result);
     /* Again, because a terminal shows only the end of a long page. */
     describe_status(document, result);
+}
+
+static void describe(ef_document *document, const void *result)
+{
+    ef_describe_result(document, result);
+}
+
+static void tabulate(ef_document *document, const void *result)
+{
+    ef_tidy_begin(document);
+    ef_tidy_result(document, result);
+}
+
+static void json(ef_json object, const void *result)
+{
+    ef_result_json(object, result);
+}
+
+char *endofit_result_format(const endofit_result *result, endofit_format format,
+                            endofit_error *error)
+{
+    return ef_format(&(ef_reporter){describe, tabulate, json}, result, format, error);
 }

@@ -8,6 +8,11 @@
 /* Fills an empty JSON object. */
 void ef_result_json(ef_json object, const endofit_result *result);
 
+/* The table for CSV: its header, then the rows of each fit or failed method. */
+void ef_tidy_begin(ef_document *document);
+void ef_tidy_result(ef_document *document, const endofit_result *result);
+void ef_tidy_failure(ef_document *document, const char *method);
+
 /* The whole page. A section that the result has nothing for is left out. */
 void ef_describe_result(ef_document *document, const endofit_result *result);
 

@@ -18,8 +18,8 @@ static const double FIRST[] = {0.5, NAN, 3.14159, -45, 32, 0.45};
 static const double SECOND[] = {0.4, NAN, -7.25, 17, 33, -0.6};
 static const endofit_maximum MAXIMA[] = {{-1000.5, 0.45, -45, false, true, FIRST},
                                          {-1003.25, -0.6, 17, false, false, SECOND}};
-static const endofit_effect EFFECTS[] = {{"ate", NAN, NAN, NAN, NAN},
-                                         {"att", -45, 2, -48.92, -41.08}};
+static const endofit_effect EFFECTS[] = {{"ate", NAN, NAN, NAN, NAN, NAN, NAN},
+                                         {"att", -45, 2, -48.92, -41.08, NAN, NAN}};
 static const endofit_test TESTS[] = {{"effect_modification", "race", 7.5, 3, 0.0576},
                                      {"rho", NULL, 93.4, 1, 4.3e-22}};
 static const endofit_warning WARNINGS[] = {{"separation", "pregnant predicts statin perfectly."}};
@@ -33,8 +33,9 @@ static const endofit_result EXAMPLE = {.method = "tem",
                                        .vcov = "robust",
                                        .sample = {"ldl", "statin", "age >= 40", 12035, 1000, 35,
                                                   11000, 2200, MISSING, 2, REFERENCES, 1, JOINED,
-                                                  2},
+                                                  .n_joined = 2},
                                        .level = 0.95,
+                                       .df = INFINITY,
                                        .loglik = -1000.5,
                                        .aic = 2011,
                                        .bic = 2047.53,

@@ -8,7 +8,7 @@
 
 static void assert_page(const ef_document *document, const char *expected)
 {
-    char *page = ef_render_text(document);
+    char *page = ef_render(document, ENDOFIT_FORMAT_TEXT);
     assert_string_equal(page, expected);
     endofit_free(page);
 }

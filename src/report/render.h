@@ -1,0 +1,17 @@
+/* The renderers behind ef_render. Each adds to `page`, and needs ef_enter_utf8. */
+#ifndef EF_REPORT_RENDER_H
+#define EF_REPORT_RENDER_H
+
+#include "report/display.h"
+#include "report/document.h"
+
+void ef_write_text(ef_text *page, const ef_document *document);
+void ef_write_markdown(ef_text *page, const ef_document *document);
+void ef_write_latex(ef_text *page, const ef_document *document);
+void ef_write_csv(ef_text *page, const ef_document *document);
+
+/* One field of a CSV file, without a separator. NULL and NaN are empty. */
+void ef_csv_text(ef_text *page, const char *text);
+void ef_csv_number(ef_text *page, double number);
+
+#endif

@@ -1,0 +1,80 @@
+/* A document as a LaTeX article that needs only the packages of a basic installation. */
+#include "report/render.h"
+
+/* Braces keep [ and * from joining a \\ before them, and -- from becoming a dash. */
+static ef_escapes ESCAPES = {['\\'] = "\\textbackslash{}",
+                             ['{'] = "\\{",
+                             ['}'] = "\\}",
+                             ['$'] = "\\$",
+                             ['&'] = "\\&",
+                             ['#'] = "\\#",
+                             ['%'] = "\\%",
+                             ['_'] = "\\_",
+                             ['^'] = "\\textasciicircum{}",
+                             ['~'] = "\\textasciitilde{}",
+                             ['<'] = "\\textless{}",
+                             ['>'] = "\\textgreater{}",
+                             ['|'] = "\\textbar{}",
+                             ['"'] = "\\textquotedbl{}",
+                             ['`'] = "\\textasciigrave{}",
+                             ['['] = "{[}",
+                             ['*'] = "{*}",
+                             ['-'] = "-{}"};
+
+static ef_escapes NUMBER_ESCAPES = {['-'] = "$-$", ['<'] = "$<$", ['%'] = "\\%"};
+
+static const char PREAMBLE[] =
+    "\\documentclass{article}\n"
+    "\\usepackage[T1]{fontenc}\n"
+    "\\usepackage[margin=1.5cm]{geometry}\n"
+    "\\usepackage{longtable}\n"
+    "% pdflatex prints ? for a character that it lacks. lualatex with fontspec can show them all.\n"
+    "\\makeatletter\\def\\UTFviii@undefined@err#1{?}\\makeatother\n"
+    "\\setlength{\\parindent}{0pt}\n"
+    "\\setlength{\\LTleft}{0pt}\n"
+    "\\begin{document}\n";
+
+static void table(ef_text *page, const ef_block *block)
+{
+    ef_text_put(page, "{\\small\\begin{longtable}{");
+    for (size_t j = 0; j < block->n_columns; j++)
+        ef_text_put(page, ef_column_is_numeric(block, j) ? "r" : "l");
+    ef_text_put(page, "}\n\\hline\n");
+    for (size_t i = 0; i < block->n_cells; i++) {
+        ef_cell cell = block->cells[i];
+        ef_escape(page, ef_cell_string(page->context, cell),
+                  cell.kind == EF_CELL_TEXT ? ESCAPES : NUMBER_ESCAPES);
+        ef_text_put(page, (i + 1) % block->n_columns ? " & " : " \\\\\n");
+        if (i + 1 == block->n_columns)
+            ef_text_put(page, "\\hline\n\\endhead\n");
+    }
+    ef_text_put(page, "\\hline\n\\end{longtable}}\n");
+}
+
+void ef_write_latex(ef_text *page, const ef_document *document)
+{
+    static const struct {
+        const char *before, *after;
+    } MARKS[] = {[EF_BLOCK_TITLE] = {"\\section*{", "}\n"},
+                 [EF_BLOCK_HEADING] = {"\\subsection*{", "}\n"},
+                 [EF_BLOCK_PARAGRAPH] = {"", "\n"},
+                 [EF_BLOCK_ITEM] = {"\\item ", "\n"},
+                 [EF_BLOCK_ALERT] = {"\\begin{quote}\\bfseries ", "\\end{quote}\n"}};
+    ef_text_put(page, PREAMBLE);
+    for (size_t i = 0; i < document->n_blocks; i++) {
+        const ef_block *block = &document->blocks[i];
+        bool item = ef_is_item(document, i);
+        if (!item || !ef_is_item(document, i - 1))
+            ef_text_put(page, item ? "\n\\begin{itemize}\n" : "\n");
+        if (block->kind == EF_BLOCK_TABLE) {
+            table(page, block);
+            continue;
+        }
+        ef_text_put(page, MARKS[block->kind].before);
+        ef_escape(page, block->text, ESCAPES);
+        ef_text_put(page, MARKS[block->kind].after);
+        if (item && !ef_is_item(document, i + 1))
+            ef_text_put(page, "\\end{itemize}\n");
+    }
+    ef_text_put(page, "\n\\end{document}\n");
+}
