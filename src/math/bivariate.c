@@ -14,6 +14,7 @@
 #include "math/normal.h"
 #include "math/vector.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 static const double PEAK = 0.39894228040143267794; /* phi(0) */
@@ -47,12 +48,26 @@ EF_INLINE void place_wedges(size_t n, const ef_bivariate *rows, double rho, doub
     }
 }
 
-EF_INLINE void exponentiate(size_t n, double *x)
+EF_INLINE double larger(double x, double y)
+{
+    return x > y ? x : y;
+}
+
+EF_INLINE bool holds_origin(const ef_wedges *at_a, const ef_wedges *at_b, size_t i)
+{
+    return larger(-at_a->index[i], -at_b->index[i]) < 0;
+}
+
+/* Two loops, since in one the compiler would drop the bound that keeps exp on its fast path. */
+EF_INLINE void relative_density(size_t n, const double *log_highest, double *x)
 {
 #pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        x[i] = larger(x[i] - log_highest[i], NEGLIGIBLE);
+#pragma omp simd
     for (size_t i = 0; i < n; i++) {
-        double power = exp(x[i] < NEGLIGIBLE ? NEGLIGIBLE : x[i]);
-        x[i] = x[i] < NEGLIGIBLE ? 0 : power;
+        double density = exp(x[i]);
+        x[i] = x[i] > NEGLIGIBLE ? density : 0;
     }
 }
 
@@ -66,20 +81,19 @@ EF_INLINE void find_densities(size_t n, const ef_wedges *at_a, const ef_wedges *
         double b = at_b->index[i];
         double given_a = at_a->conditional[i];
         double given_b = at_b->conditional[i];
-        double edge_a = given_a > 0 ? -0.5 * a * a : -INFINITY;
-        double edge_b = given_b > 0 ? -0.5 * b * b : -INFINITY;
-        double corner = -0.5 * (a * a + given_a * given_a);
-        double highest = edge_a > edge_b ? edge_a : edge_b;
-        highest = highest > corner ? highest : corner;
-        highest = (a < b ? a : b) > 0 ? 0 : highest;
-        density->log_highest[i] = highest;
-        density->edge_a[i] = edge_a - highest;
-        density->edge_b[i] = edge_b - highest;
-        density->corner[i] = corner - highest;
+        density->edge_a[i] = given_a > 0 ? -0.5 * a * a : -INFINITY;
+        density->edge_b[i] = given_b > 0 ? -0.5 * b * b : -INFINITY;
+        density->corner[i] = -0.5 * (a * a + given_a * given_a);
     }
-    exponentiate(n, density->edge_a);
-    exponentiate(n, density->edge_b);
-    exponentiate(n, density->corner);
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) {
+        double on_border =
+            larger(larger(density->edge_a[i], density->edge_b[i]), density->corner[i]);
+        density->log_highest[i] = holds_origin(at_a, at_b, i) ? 0 : on_border;
+    }
+    relative_density(n, density->log_highest, density->edge_a);
+    relative_density(n, density->log_highest, density->edge_b);
+    relative_density(n, density->log_highest, density->corner);
 }
 
 /* side(x, c), from phi(x) at the edge and phi(x) phi(c) at the corner. */
@@ -114,9 +128,8 @@ EF_VECTORISED static void correlated(size_t n, double rho, ef_bivariate *rows)
         double edge_a = PEAK * density.edge_a[i];
         double edge_b = PEAK * density.edge_b[i];
         double corner = PEAK * PEAK * density.corner[i];
-        double lower = at_a.index[i] < at_b.index[i] ? at_a.index[i] : at_b.index[i];
         double cdf = side(&at_a, i, edge_a, corner) + side(&at_b, i, edge_b, corner);
-        cdf += lower > 0 ? 1 : 0;
+        cdf += holds_origin(&at_a, &at_b, i) ? 1 : 0;
         double reciprocal = 1 / cdf;
         rows->log_cdf[i] = cdf;
         rows->by_a[i] = slope(&at_a, i, edge_a, corner) * reciprocal;
@@ -130,13 +143,16 @@ EF_VECTORISED static void correlated(size_t n, double rho, ef_bivariate *rows)
 
 EF_VECTORISED static void independent(size_t n, ef_bivariate *rows)
 {
-    ef_bivariate_rows log_cdf_b;
-    ef_log_normal_cdf(n, rows->a, rows->log_cdf, rows->by_a);
-    ef_log_normal_cdf(n, rows->b, log_cdf_b, rows->by_b);
+    ef_bivariate_rows log_cdf[2];
+    ef_bivariate_rows hazard[2];
+    ef_log_normal_cdf(n, rows->a, log_cdf[0], hazard[0]);
+    ef_log_normal_cdf(n, rows->b, log_cdf[1], hazard[1]);
 #pragma omp simd
     for (size_t i = 0; i < n; i++) {
-        rows->log_cdf[i] += log_cdf_b[i];
-        rows->by_r[i] = rows->by_a[i] * rows->by_b[i];
+        rows->log_cdf[i] = log_cdf[0][i] + log_cdf[1][i];
+        rows->by_a[i] = hazard[0][i];
+        rows->by_b[i] = hazard[1][i];
+        rows->by_r[i] = hazard[0][i] * hazard[1][i];
     }
 }
 
