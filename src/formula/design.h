@@ -67,11 +67,23 @@ typedef struct {
     const double *weights; /* [n], positive, with a mean of 1; or NULL */
     ef_sampling sampling;
     endofit_sample sample;
+    const char *imputation_label;         /* this one's value in the column, or NULL */
+    const struct ef_blueprint *blueprint; /* read it through ef_design_blueprint */
 } ef_design;
 
 /* Builds the design in the context's pool. It does not point into the table or the options. */
 bool ef_design_build(const ef_context *context, const endofit_table *table,
                      const endofit_options *options, ef_design *design);
+
+/* One design for each imputation, in the order that they first appear, or just one without the
+ * option "imputation", which ef_design_build refuses. All have the same columns, levels and smooth
+ * bases, which come from the rows in use of all together. */
+ef_design *ef_designs_build(const ef_context *context, const endofit_table *table,
+                            const endofit_options *options, size_t *count);
+
+/* JSON from which the same columns can be rebuilt for any rows. It is made on each call, which
+ * takes about a millisecond for each smooth, and is in the context's pool. */
+const char *ef_design_blueprint(const ef_context *context, const ef_design *design);
 
 /* The names of the columns that the options' formulas and column options mention, each once. */
 const char **ef_columns_in_use(const ef_context *context, const endofit_options *options,

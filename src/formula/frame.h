@@ -1,4 +1,4 @@
-/* A model's variables, evaluated on every row of a table, and the choice of rows. */
+/* A model's variables, evaluated on every row of a table. */
 #ifndef EF_FORMULA_FRAME_H
 #define EF_FORMULA_FRAME_H
 
@@ -22,13 +22,16 @@ typedef struct {
 bool ef_frame_evaluate(const ef_context *context, const endofit_table *table,
                        const ef_specification *model, ef_frame *frame);
 
-/* Sets the design's rows and the counts in its sample, in the pool of `context`. */
-bool ef_frame_select(const ef_context *context, const ef_frame *frame, ef_design *design);
-
 /* Whether the value is neither missing, undefined nor infinite. */
 static inline bool ef_known_at(const ef_value *value, size_t row)
 {
     return value->numbers ? isfinite(value->numbers[row]) : value->codes[row] >= 0;
+}
+
+/* The value in a row that is known, of numbers or of a column with value labels. */
+static inline double ef_number_behind(const ef_value *value, size_t row)
+{
+    return value->numbers ? value->numbers[row] : value->level_values[value->codes[row]];
 }
 
 /* For each level of a factor, whether one of rows[count] has it. Missing rows are passed over. */

@@ -8,7 +8,7 @@
 /* ---- The formulas as typed ------------------------------------------------------------------- */
 
 typedef struct {
-    ef_node *outcome, *treatment, *effect, *where; /* the last two may be NULL */
+    ef_node *outcome, *treatment, *effect, *where, *instruments; /* the last three may be NULL */
 } trees;
 
 static bool parse_option(const ef_context *context, const endofit_options *options,
@@ -45,6 +45,9 @@ static bool check_shapes(const ef_context *context, const trees *typed)
     if (typed->effect && left_side(typed->effect))
         return ef_fail_at(context, ENDOFIT_BAD_USAGE, typed->effect,
                           "write nothing before the ~, as in '~ age + sex'");
+    if (typed->instruments && left_side(typed->instruments))
+        return ef_fail_at(context, ENDOFIT_BAD_USAGE, typed->instruments,
+                          "write nothing before the ~, as in '~ insured'");
     if (typed->where && ef_is_operator(typed->where, "~"))
         return ef_fail_at(context, ENDOFIT_BAD_USAGE, typed->where,
                           "write a condition without ~, as in 'age >= 40'; not equal is !=");
@@ -56,6 +59,8 @@ static bool parse_options(const ef_context *context, const endofit_options *opti
     if (!parse_option(context, options, EF_OPTION_OUTCOME, "--outcome", &typed->outcome) ||
         !parse_option(context, options, EF_OPTION_TREATMENT, "--treatment", &typed->treatment) ||
         !parse_option(context, options, EF_OPTION_EFFECT, "--effect", &typed->effect) ||
+        !parse_option(context, options, EF_OPTION_INSTRUMENTS, "--instruments",
+                      &typed->instruments) ||
         !parse_option(context, options, EF_OPTION_WHERE, "--where", &typed->where))
         return false;
     if (typed->outcome && typed->treatment)
@@ -86,6 +91,34 @@ static bool unify_names(const ef_context *context, const endofit_table *table,
             return false;
     }
     return true;
+}
+
+/* Makes a variable of the column that an option names. */
+static bool add_column(const ef_context *context, const endofit_table *table,
+                       const char **spellings, const char *name, ef_variables *variables,
+                       uint32_t *place)
+{
+    *place = EF_NO_VARIABLE;
+    if (!name)
+        return true;
+    ef_node *node = EF_NEW(context, ef_node, 1);
+    if (!node)
+        return false;
+    *node = (ef_node){.kind = EF_NODE_NAME, .text = name};
+    return unify_names(context, table, spellings, node) &&
+           ef_variables_add(context, variables, node, place);
+}
+
+static bool add_sampling_columns(const ef_context *context, const endofit_table *table,
+                                 const endofit_options *options, const char **spellings,
+                                 ef_specification *model)
+{
+    const char *weights = ef_option_text(options, EF_OPTION_WEIGHTS);
+    const char *cluster = ef_option_text(options, EF_OPTION_CLUSTER);
+    const char *strata = ef_option_text(options, EF_OPTION_STRATA);
+    return add_column(context, table, spellings, weights, &model->variables, &model->weights) &&
+           add_column(context, table, spellings, cluster, &model->variables, &model->cluster) &&
+           add_column(context, table, spellings, strata, &model->variables, &model->strata);
 }
 
 /* ---- A left-hand side among the terms -------------------------------------------------------- */
@@ -139,13 +172,13 @@ static bool relate(const ef_context *context, const ef_variables *variables, uin
 
 /* Fails if a term of the equation uses the left-hand side, or only if it is the same when
  * `allow_derived`. */
-static bool check_absent(const ef_context *context, const ef_specification *model,
-                         ef_equation equation, const response *side, const char *role,
-                         bool allow_derived)
+static bool check_absent(const ef_context *context, const ef_specification *model, size_t equation,
+                         const response *side, const char *role, bool allow_derived)
 {
     static const char *const places[] = {[EF_OUTCOME] = "a covariate in --outcome",
                                          [EF_EFFECT] = "a modifier of the effect",
-                                         [EF_TREATMENT] = "a covariate in --treatment"};
+                                         [EF_TREATMENT] = "a covariate in --treatment",
+                                         [EF_INSTRUMENTS] = "an instrument"};
     const ef_products *terms = &model->equations[equation].terms;
     for (size_t i = 0; i < terms->count; i++) {
         for (size_t j = 0; j < terms->items[i].order; j++) {
@@ -239,13 +272,14 @@ static bool separate_responses(const ef_context *context, ef_specification *mode
                        "%s is both the outcome and the treatment; name a different column in "
                        "--outcome or --treatment",
                        outcome.label);
-    for (ef_equation equation = 0; equation < EF_EQUATION_COUNT; equation++) {
+    for (size_t equation = 0; equation < model->n_equations; equation++) {
         if (!check_absent(context, model, equation, &outcome, "outcome", false))
             return false;
     }
     /* With the treatment I(dose > 0), the dose may modify the effect. */
     bool allow_derived = treatment.node->kind != EF_NODE_NAME;
     return check_absent(context, model, EF_TREATMENT, &treatment, "treatment", false) &&
+           check_absent(context, model, EF_INSTRUMENTS, &treatment, "treatment", false) &&
            check_absent(context, model, EF_EFFECT, &treatment, "treatment", allow_derived) &&
            move_treatment_terms(context, model, &treatment, typed->effect);
 }
@@ -266,18 +300,43 @@ static bool join_outcome_terms(const ef_context *context, ef_specification *mode
     return add_all(context, treatment, outcome) && add_all(context, treatment, &typed);
 }
 
+/* The first stage has the outcome's terms, and then the instruments. */
+static bool complete_instruments(const ef_context *context, ef_specification *model,
+                                 const ef_node *typed)
+{
+    if (!typed)
+        return true;
+    const ef_formula *outcome = &model->equations[EF_OUTCOME];
+    ef_products own = model->equations[EF_INSTRUMENTS].terms;
+    ef_formula all = *outcome;
+    all.terms = (ef_products){0};
+    if (!add_all(context, &all.terms, &outcome->terms))
+        return false;
+    for (size_t i = 0; i < own.count; i++) {
+        if (!ef_products_add(context, &all.terms, &own.items[i]))
+            return false;
+    }
+    model->equations[EF_INSTRUMENTS] = all;
+    return all.terms.count > outcome->terms.count ||
+           ef_fail_at(context, ENDOFIT_BAD_INPUT, typed,
+                      "name at least one instrument that is not a covariate in --outcome");
+}
+
 static bool expand_formulas(const ef_context *context, const trees *typed, ef_specification *model)
 {
     const ef_node *treatment = left_side(typed->treatment);
     const ef_node *sides[] = {[EF_OUTCOME] = right_side(typed->outcome),
                               [EF_EFFECT] = typed->effect ? right_side(typed->effect) : NULL,
-                              [EF_TREATMENT] = treatment ? right_side(typed->treatment) : NULL};
+                              [EF_TREATMENT] = treatment ? right_side(typed->treatment) : NULL,
+                              [EF_INSTRUMENTS] =
+                                  typed->instruments ? right_side(typed->instruments) : NULL};
     ef_variables *variables = &model->variables;
     if (!ef_variables_add(context, variables, left_side(typed->outcome), &model->outcome) ||
         !ef_variables_add(context, variables, treatment ? treatment : typed->treatment,
                           &model->treatment))
         return false;
-    for (size_t i = 0; i < EF_EQUATION_COUNT; i++) {
+    model->n_equations = typed->instruments ? EF_FORMULA_COUNT : EF_EQUATION_COUNT;
+    for (size_t i = 0; i < model->n_equations; i++) {
         model->equations[i].intercept = true;
         if (sides[i] && !ef_expand_terms(context, sides[i], variables, &model->equations[i]))
             return false;
@@ -298,6 +357,9 @@ bool ef_specification_read(const ef_context *context, const endofit_table *table
            unify_names(context, table, spellings, typed.treatment) &&
            unify_names(context, table, spellings, typed.effect) &&
            unify_names(context, table, spellings, typed.where) &&
+           unify_names(context, table, spellings, typed.instruments) &&
            expand_formulas(context, &typed, model) && separate_responses(context, model, &typed) &&
+           complete_instruments(context, model, typed.instruments) &&
+           add_sampling_columns(context, table, options, spellings, model) &&
            (ef_option_flag(options, EF_OPTION_AS_WRITTEN) || join_outcome_terms(context, model));
 }

@@ -5,10 +5,20 @@
 #include "formula/design.h"
 #include "formula/terms.h"
 
+/* The instruments are laid out like a fourth equation. */
+enum {
+    EF_INSTRUMENTS = EF_EQUATION_COUNT,
+    EF_FORMULA_COUNT
+};
+
+#define EF_NO_VARIABLE UINT32_MAX
+
 typedef struct {
     ef_variables variables;
-    uint32_t outcome, treatment; /* the left-hand sides, as places among the variables */
-    ef_formula equations[EF_EQUATION_COUNT];
+    uint32_t outcome, treatment;       /* the left-hand sides, as places among the variables */
+    uint32_t weights, cluster, strata; /* likewise, or EF_NO_VARIABLE */
+    ef_formula equations[EF_FORMULA_COUNT];
+    size_t n_equations; /* the instruments count only if they are given */
     ef_products joined; /* outcome terms that were added to the treatment equation */
     /* Other spellings of the treatment in the outcome formula, such as z for I(z == 1). Only the
      * rows can show that they mean the same. */

@@ -1,0 +1,153 @@
+#include "formula/assemble.h"
+
+#include "formula/fill.h"
+#include "table/table.h"
+
+typedef struct {
+    const ef_plan *plan;
+    ef_design *design;
+    ef_matrix *matrices[EF_FORMULA_COUNT]; /* the design's; NULL for one that it lacks */
+    bool *effect_unknown; /* for each row in use, or NULL if there is no such row */
+} builder;
+
+/* ---- Untreated rows whose effect is unknown -------------------------------------------------- */
+
+static bool mark_unknown_effects(builder *build, size_t variable)
+{
+    const ef_design *design = build->design;
+    const ef_value *value = &build->plan->frame.values[variable];
+    const ef_levels *levels = &build->plan->levels[EF_EFFECT][variable];
+    bool *treated_have = EF_NEW(build->plan->scratch, bool, value->n_levels);
+    if (!treated_have)
+        return false;
+    for (size_t i = 0; i < levels->count; i++)
+        treated_have[levels->codes[i]] = true;
+    for (size_t i = design->n_treated; i < design->n; i++) {
+        size_t row = design->table_rows[i];
+        if (ef_known_at(value, row) && (value->numbers || treated_have[value->codes[row]]))
+            continue;
+        if (!build->effect_unknown)
+            build->effect_unknown = EF_NEW(build->plan->scratch, bool, design->n);
+        if (!build->effect_unknown)
+            return false;
+        build->effect_unknown[i] = true;
+    }
+    return true;
+}
+
+static bool find_unknown_effects(builder *build)
+{
+    for (size_t v = 0; v < build->plan->model.variables.labels.count; v++) {
+        size_t n_levels = build->plan->levels[EF_EFFECT][v].count;
+        bool may_lack_level = n_levels > 0 && n_levels < build->plan->frame.values[v].n_levels;
+        if ((build->plan->frame.needs[v] == EF_FOR_TREATED || may_lack_level) &&
+            !mark_unknown_effects(build, v))
+            return false;
+    }
+    build->design->effect_known_for_all = !build->effect_unknown;
+    return true;
+}
+
+/* ---- Columns --------------------------------------------------------------------------------- */
+
+/* The distinct columns of a design. Those from `first_shared` on may serve again. */
+typedef struct {
+    ef_recipe *recipes;
+    size_t count, first_shared;
+} column_set;
+
+static size_t find_or_add(column_set *set, const ef_recipe *recipe)
+{
+    for (size_t i = set->first_shared; i < set->count; i++) {
+        const ef_recipe *other = &set->recipes[i];
+        if (other->n_parts == recipe->n_parts &&
+            memcmp(other->parts, recipe->parts, recipe->n_parts * sizeof(ef_ingredient)) == 0)
+            return i;
+    }
+    set->recipes[set->count] = *recipe;
+    return set->count++;
+}
+
+/* Finite values can have a product that is not. */
+static bool check_product(const builder *build, const char *name, const double *column)
+{
+    for (size_t i = 0; i < build->design->n; i++) {
+        if (isfinite(column[i]))
+            continue;
+        const char *place = ef_table_locate(build->plan->scratch, build->plan->frame.table,
+                                            build->design->table_rows[i]);
+        return place && ef_fail(build->plan->context, ENDOFIT_BAD_INPUT,
+                                "%s: %s is too large to calculate; use larger units", place, name);
+    }
+    return true;
+}
+
+static bool attach_columns(const builder *build, size_t equation, double *const *columns,
+                           const size_t *places)
+{
+    const ef_design *design = build->design;
+    ef_matrix *matrix = build->matrices[equation];
+    bool blank = equation == EF_EFFECT && build->effect_unknown;
+    matrix->columns = EF_NEW(build->plan->context, const double *, matrix->n_columns);
+    for (size_t c = 0; matrix->columns && c < matrix->n_columns; c++) {
+        double *column = columns[places[c]];
+        matrix->columns[c] = column;
+        for (size_t i = design->n_treated; blank && i < design->n; i++)
+            column[i] = build->effect_unknown[i] ? 0 : column[i];
+        if (build->plan->recipes[equation][c].n_parts > 1 &&
+            !check_product(build, matrix->names[c], column))
+            return false;
+    }
+    return matrix->columns != NULL;
+}
+
+static bool fill_design(const builder *build)
+{
+    const ef_plan *plan = build->plan;
+    ef_design *design = build->design;
+    size_t total = 1;
+    size_t *places[EF_FORMULA_COUNT];
+    for (size_t equation = 0; equation < EF_FORMULA_COUNT; equation++) {
+        places[equation] = EF_NEW(plan->scratch, size_t, plan->matrices[equation].n_columns);
+        total += plan->matrices[equation].n_columns;
+    }
+    column_set set = {.recipes = EF_NEW(plan->scratch, ef_recipe, total)};
+    double **columns = EF_NEW(plan->scratch, double *, total);
+    if (ef_failed(plan->scratch))
+        return false;
+    find_or_add(&set, &(ef_recipe){.parts = {{plan->model.outcome, -1}}, .n_parts = 1});
+    for (size_t turn = 0; turn < EF_FORMULA_COUNT; turn++) {
+        /* The effect comes first, so that no other equation takes a column that is blanked. */
+        size_t equation = (EF_EFFECT + turn) % EF_FORMULA_COUNT;
+        for (size_t c = 0; c < plan->matrices[equation].n_columns; c++)
+            places[equation][c] = find_or_add(&set, &plan->recipes[equation][c]);
+        if (equation == EF_EFFECT && build->effect_unknown)
+            set.first_shared = set.count;
+    }
+    ef_selection selection = {design->table_rows, design->n, design->n_treated};
+    if (!ef_fill_columns(plan->context, plan->frame.values, set.recipes, set.count, selection,
+                         columns))
+        return false;
+    design->outcome = columns[0];
+    for (size_t equation = 0; equation < EF_FORMULA_COUNT; equation++) {
+        if (build->matrices[equation] &&
+            !attach_columns(build, equation, columns, places[equation]))
+            return false;
+    }
+    return true;
+}
+
+bool ef_assemble(const ef_plan *plan, ef_design *design)
+{
+    builder build = {.plan = plan, .design = design};
+    for (size_t equation = 0; equation < EF_EQUATION_COUNT; equation++) {
+        design->equations[equation] = plan->matrices[equation];
+        build.matrices[equation] = &design->equations[equation];
+    }
+    if (plan->model.n_equations > EF_INSTRUMENTS) {
+        build.matrices[EF_INSTRUMENTS] =
+            EF_COPY(plan->context, ef_matrix, &plan->matrices[EF_INSTRUMENTS], 1);
+        design->instruments = build.matrices[EF_INSTRUMENTS];
+    }
+    return !ef_failed(plan->context) && find_unknown_effects(&build) && fill_design(&build);
+}
