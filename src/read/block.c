@@ -35,6 +35,13 @@ static size_t character_length(const unsigned char *bytes)
     return length;
 }
 
+bool ef_is_utf8(const char *string)
+{
+    for (size_t length = 1; length > 0; string += length)
+        length = character_length((const unsigned char *)string);
+    return *string == '\0';
+}
+
 /* The first byte that is not text, or one at or past `end`. */
 static const char *skip_text(const char *at, const char *end)
 {

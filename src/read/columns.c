@@ -1,8 +1,8 @@
 #include "read/columns.h"
 
 #include "base/text.h"
-#include "formula/design.h"
 #include "read/number.h"
+#include "read/uses.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,14 +28,6 @@ static bool make_rules(const ef_context *context, const endofit_options *options
     return true;
 }
 
-static bool has_formulas(const endofit_options *options)
-{
-    for (size_t i = 0; i < EF_OPTION_COUNT; i++)
-        if (options->values[i] && endofit_option_at(i)->kind == ENDOFIT_FORMULA)
-            return true;
-    return false;
-}
-
 static int by_folded(const void *a, const void *b)
 {
     return ef_compare_folded(*(const char *const *)a, *(const char *const *)b);
@@ -45,9 +37,9 @@ static int by_folded(const void *a, const void *b)
 static bool choose_positions(const ef_context *context, const endofit_table *table,
                              const endofit_options *options, ef_kept_columns *kept)
 {
-    bool all = !has_formulas(options);
+    bool all = !ef_has_formulas(options);
     size_t n_used = 0;
-    const char **used = all ? NULL : ef_columns_in_use(context, options, &n_used);
+    const char **used = all ? NULL : ef_names_to_keep(context, options, &n_used);
     size_t *positions = EF_NEW(context, size_t, table->n_names);
     if (ef_failed(context))
         return false;
@@ -63,36 +55,47 @@ static bool choose_positions(const ef_context *context, const endofit_table *tab
     return kept->typers != NULL;
 }
 
-static bool apply_option(const ef_context *context, ef_option option, const char *name,
-                         ef_typer *typer)
+static const ef_option TYPING_OPTIONS[] = {EF_OPTION_CATEGORICAL, EF_OPTION_MERGE_CASE,
+                                           EF_OPTION_KEEP_CASE};
+/* A later one overrides an earlier one. */
+static const ef_option IDENTIFYING_OPTIONS[] = {EF_OPTION_CLUSTER, EF_OPTION_STRATA, EF_OPTION_BY,
+                                                EF_OPTION_ID};
+
+static bool apply_option(const ef_context *context, const endofit_options *options,
+                         ef_option option, const char *name, ef_typer *typer)
 {
-    if (option == EF_OPTION_CATEGORICAL) {
-        typer->categorical = true;
-        return true;
+    if (option == EF_OPTION_MERGE_CASE || option == EF_OPTION_KEEP_CASE) {
+        ef_letter_case letter_case = option == EF_OPTION_MERGE_CASE ? EF_CASE_MERGE : EF_CASE_KEEP;
+        if (typer->letter_case != EF_CASE_UNSTATED && typer->letter_case != letter_case)
+            return ef_fail(context, ENDOFIT_BAD_USAGE,
+                           "--merge-case and --keep-case both name '%s'; choose one", name);
+        typer->letter_case = letter_case;
+    } else if (option == EF_OPTION_CATEGORICAL) {
+        typer->role = EF_ROLE_CATEGORY;
+    } else if (typer->role == EF_ROLE_CATEGORY) {
+        typer->role = EF_ROLE_NAME;
+    } else if (typer->role != EF_ROLE_NAME && !ef_may_be_number(context, options, name)) {
+        typer->role = option == EF_OPTION_ID ? EF_ROLE_NAME : EF_ROLE_GROUP;
     }
-    ef_letter_case letter_case = option == EF_OPTION_MERGE_CASE ? EF_CASE_MERGE : EF_CASE_KEEP;
-    if (typer->letter_case != EF_CASE_UNSTATED && typer->letter_case != letter_case)
-        return ef_fail(context, ENDOFIT_BAD_USAGE,
-                       "--merge-case and --keep-case both name '%s'; choose one", name);
-    typer->letter_case = letter_case;
-    return true;
+    return !ef_failed(context);
 }
 
+/* A name that this file lacks may be in another: ef_columns_check objects once all are read. */
 static bool apply_to_columns(const ef_context *context, const endofit_table *table,
                              const endofit_options *options, ef_option option,
                              ef_kept_columns *kept)
 {
-    if (!ef_option_given(options, option))
-        return true;
     size_t count = 0;
-    const char **names = ef_split(context, ef_option_text(options, option), ',', &count);
+    const char **names = ef_named_by(context, options, option, &count);
     for (size_t i = 0; names && i < count; i++) {
+        endofit_error error;
+        ef_context lenient = ef_begin(context->pool, &error);
         size_t position = 0;
-        if (!ef_table_find_name(context, table, names[i], &position))
-            return false;
+        if (!ef_table_find_name(&lenient, table, names[i], &position))
+            continue;
         for (size_t k = 0; k < kept->count; k++)
             if (kept->positions[k] == position &&
-                !apply_option(context, option, names[i], &kept->typers[k]))
+                !apply_option(context, options, option, names[i], &kept->typers[k]))
                 return false;
     }
     return names != NULL;
@@ -107,17 +110,45 @@ bool ef_columns_choose(const ef_context *context, const endofit_table *table,
         return false;
     for (size_t k = 0; k < kept->count; k++)
         kept->typers[k].rules = &kept->rules;
-    return apply_to_columns(context, table, options, EF_OPTION_CATEGORICAL, kept) &&
-           apply_to_columns(context, table, options, EF_OPTION_MERGE_CASE, kept) &&
-           apply_to_columns(context, table, options, EF_OPTION_KEEP_CASE, kept);
+    for (size_t i = 0; i < EF_COUNT(TYPING_OPTIONS); i++)
+        if (!apply_to_columns(context, table, options, TYPING_OPTIONS[i], kept))
+            return false;
+    for (size_t i = 0; i < EF_COUNT(IDENTIFYING_OPTIONS); i++)
+        if (!apply_to_columns(context, table, options, IDENTIFYING_OPTIONS[i], kept))
+            return false;
+    return true;
 }
 
-bool ef_columns_prove(const ef_kept_columns *kept, char mark)
+bool ef_columns_check(const ef_context *context, const endofit_table *table,
+                      const endofit_options *options)
+{
+    for (size_t i = 0; i < EF_COUNT(TYPING_OPTIONS); i++) {
+        size_t count = 0;
+        const char **names = ef_named_by(context, options, TYPING_OPTIONS[i], &count);
+        for (size_t k = 0, position = 0; names && k < count; k++)
+            if (!ef_table_find_name(context, table, names[k], &position))
+                return false;
+    }
+    return !ef_failed(context);
+}
+
+static bool any_proves(const ef_kept_columns *kept, char mark)
 {
     for (size_t k = 0; k < kept->count; k++)
         if (ef_typer_proves(&kept->typers[k], mark))
             return true;
     return false;
+}
+
+/* A file with commas between its cells has decimal commas only if the user says so. One with
+ * semicolons has them unless it shows otherwise. */
+char ef_columns_mark(const ef_kept_columns *kept, const endofit_options *options, char separator)
+{
+    if (ef_option_given(options, EF_OPTION_DECIMAL))
+        return ef_option_is(options, EF_OPTION_DECIMAL, "comma") ? ',' : '.';
+    if (separator == ',' || any_proves(kept, '.'))
+        return '.';
+    return separator == ';' || any_proves(kept, ',') ? ',' : '.';
 }
 
 bool ef_columns_finish(const ef_context *context, ef_kept_columns *kept, char mark,

@@ -19,8 +19,12 @@ bool ef_columns_choose(const ef_context *context, const endofit_table *table,
                        const endofit_options *options, const char *also_missing,
                        ef_kept_columns *kept);
 
-/* Whether any kept column shows that the decimal mark is `mark`. */
-bool ef_columns_prove(const ef_kept_columns *kept, char mark);
+/* Fails if an option about typing names a column that the table, with all its files, lacks. */
+bool ef_columns_check(const ef_context *context, const endofit_table *table,
+                      const endofit_options *options);
+
+/* The decimal mark of the cells. `separator` is 0 for a format that has none. */
+char ef_columns_mark(const ef_kept_columns *kept, const endofit_options *options, char separator);
 
 /* Adds the columns to the table. */
 bool ef_columns_finish(const ef_context *context, ef_kept_columns *kept, char mark,

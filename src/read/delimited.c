@@ -107,28 +107,21 @@ static bool read_header(const ef_context *context, reader *in, const endofit_opt
     if (!find_layout(context, in) || !read_names(context, in))
         return false;
     endofit_table *table = in->table;
-    ef_context own = ef_with_pool(context, &table->pool);
-    size_t title_lines = in->layout.title_lines;
-    if (title_lines > 0)
-        ef_table_add_note(context, table,
-                          ef_print(&own,
-                                   "%s: the header is on line %zu; the text above it was skipped",
-                                   table->file, title_lines + 1));
+    if (in->layout.title_lines > 0)
+        ef_table_print_note(context, table,
+                            "%s: the header is on line %zu; the text above it was skipped",
+                            table->file, in->layout.title_lines + 1);
     if (in->layout.row_names)
-        ef_table_add_note(
-            context, table,
-            ef_print(
-                &own,
-                "%s: the header is one field short, so each row's first field was skipped as a row "
-                "name",
-                table->file));
+        ef_table_print_note(context, table,
+                            "%s: the header is one field short, so each row's first field was "
+                            "skipped as a row name",
+                            table->file);
     bool plink = is_plink(table);
     if (plink) {
         table->names[0] += table->names[0][0] == '#';
-        ef_table_add_note(
-            context, table,
-            ef_print(&own, "%s: -9 is read as missing, since the header is that of a PLINK file",
-                     table->file));
+        ef_table_print_note(context, table,
+                            "%s: -9 is read as missing, since the header is that of a PLINK file",
+                            table->file);
     }
     return ef_columns_choose(context, table, options, plink ? "-9" : NULL, &in->kept);
 }
@@ -169,11 +162,9 @@ static bool note_open_end(const ef_context *context, const reader *in, size_t li
 {
     if (in->slots[in->layout.width - 1] == in->kept.count)
         return true;
-    ef_context own = ef_with_pool(context, &in->table->pool);
-    return ef_table_add_note(context, in->table,
-                             ef_print(&own,
-                                      "%s, line %zu has no line end; check that the file is whole",
-                                      in->table->file, line));
+    return ef_table_print_note(context, in->table,
+                               "%s, line %zu has no line end; check that the file is whole",
+                               in->table->file, line);
 }
 
 /* Reads at most one block, into the one that the batch before does not point to. */
@@ -258,25 +249,14 @@ static bool read_rows(const ef_context *context, reader *in)
     }
 }
 
-/* A file with commas between its cells has decimal commas only if the user says so. One with
- * semicolons has them unless it shows otherwise. */
-static char decimal_mark(const reader *in, const endofit_options *options)
-{
-    if (ef_option_given(options, EF_OPTION_DECIMAL))
-        return ef_option_is(options, EF_OPTION_DECIMAL, "comma") ? ',' : '.';
-    if (in->layout.separator == ',' || ef_columns_prove(&in->kept, '.'))
-        return '.';
-    return in->layout.separator == ';' || ef_columns_prove(&in->kept, ',') ? ',' : '.';
-}
-
 bool ef_read_delimited(const ef_context *context, ef_source *source, const endofit_options *options,
                        endofit_table *table)
 {
     reader in = {.source = source, .table = table};
     bool done = read_header(context, &in, options) && read_rows(context, &in);
-    if (done && table->n_rows == 0)
-        done = ef_fail(context, ENDOFIT_BAD_INPUT, "%s has a header but no rows", table->file);
-    done = done && ef_columns_finish(context, &in.kept, decimal_mark(&in, options), table);
+    done =
+        done && ef_columns_finish(context, &in.kept,
+                                  ef_columns_mark(&in.kept, options, in.layout.separator), table);
     ef_columns_free(&in.kept);
     ef_pool_free(&in.blocks[0].pool);
     ef_pool_free(&in.blocks[1].pool);

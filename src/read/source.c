@@ -8,14 +8,24 @@
 #include <unistd.h>
 
 enum {
-    ENCODED_BYTES = 64 << 10
+    ENCODED_BYTES = 64 << 10,
+    SEEKABLE_BUFFER = 64 << 10,
+    MOST_HELD = 1 << 30
 };
 
 typedef struct {
     ef_source source;
     int descriptor;
     bool owned;
+    size_t stored;
 } file_source;
+
+typedef struct {
+    ef_source source;
+    ef_source *input;
+    size_t length, given;
+    char head[EF_HEAD_BYTES + EF_LEAST_READ];
+} peeked_source;
 
 typedef struct {
     ef_source source;
@@ -33,14 +43,23 @@ static bool fail_file(const ef_context *context, const char *name)
     return ef_fail(context, ENDOFIT_BAD_INPUT, "cannot read %s: %s", name, strerror(errno));
 }
 
+bool ef_fail_damaged(const ef_context *context, const char *name, const char *reason)
+{
+    return ef_fail(context, ENDOFIT_BAD_INPUT,
+                   "%s is damaged or cut short (%s); copy or save it again", name, reason);
+}
+
 static bool read_file(const ef_context *context, ef_source *source, char *bytes, size_t room,
                       size_t *count)
 {
+    file_source *file = (file_source *)source;
     ssize_t got = 0;
     do
-        got = read(((file_source *)source)->descriptor, bytes, room);
+        got = read(file->descriptor, bytes, room);
     while (got < 0 && errno == EINTR);
     *count = got < 0 ? 0 : (size_t)got;
+    if (source->size == 0)
+        file->stored += *count;
     return got >= 0 || fail_file(context, source->name);
 }
 
@@ -67,7 +86,10 @@ ef_source *ef_source_open(const ef_context *context, const char *path)
     file->source = (ef_source){.name = file->owned ? path : "standard input",
                                .size = regular ? (size_t)status.st_size : 0,
                                .read = read_file,
-                               .close = close_file};
+                               .close = close_file,
+                               .stored = &file->stored,
+                               .path = regular && file->owned ? path : NULL};
+    file->stored = file->source.size;
     return &file->source;
 }
 
@@ -124,9 +146,91 @@ ef_source *ef_source_decode(const ef_context *context, ef_source *input, const c
                 encoding);
         return NULL;
     }
-    decoded->source = (ef_source){input->name, input->size, read_decoded, close_decoded};
+    decoded->source =
+        (ef_source){input->name, input->size, read_decoded, close_decoded, input->stored, NULL};
     decoded->input = input;
     decoded->encoding = encoding;
     decoded->next = decoded->encoded;
     return &decoded->source;
+}
+
+static bool read_peeked(const ef_context *context, ef_source *source, char *bytes, size_t room,
+                        size_t *count)
+{
+    peeked_source *peeked = (peeked_source *)source;
+    size_t left = peeked->length - peeked->given;
+    if (left == 0 && peeked->length >= EF_HEAD_BYTES)
+        return peeked->input->read(context, peeked->input, bytes, room, count);
+    *count = left < room ? left : room;
+    memcpy(bytes, peeked->head + peeked->given, *count);
+    peeked->given += *count;
+    return true;
+}
+
+ef_source *ef_source_peek(const ef_context *context, ef_source *input, const char **head)
+{
+    peeked_source *peeked = EF_NEW(context, peeked_source, 1);
+    if (!peeked)
+        return NULL;
+    for (size_t count = 1; count > 0 && peeked->length < EF_HEAD_BYTES; peeked->length += count)
+        if (!input->read(context, input, peeked->head + peeked->length,
+                         sizeof peeked->head - peeked->length, &count))
+            return NULL;
+    peeked->source = *input;
+    peeked->source.read = read_peeked;
+    peeked->source.close = NULL;
+    peeked->input = input;
+    *head = peeked->head;
+    return &peeked->source;
+}
+
+/* Reads all of a source into the seekable's pool. */
+static char *hold(const ef_context *context, ef_source *source, ef_seekable *seekable)
+{
+    char *bytes = NULL;
+    size_t capacity = 0;
+    for (size_t count = 1; count > 0; seekable->size += count) {
+        if (seekable->size > MOST_HELD) {
+            ef_fail(context, ENDOFIT_BAD_INPUT,
+                    "%s holds over %d GB, the limit for a file other than text that is compressed "
+                    "or piped; decompress it to a file, and give that file's name",
+                    source->name, MOST_HELD >> 30);
+            return NULL;
+        }
+        if (capacity - seekable->size < EF_LEAST_READ) {
+            ef_pool pool = {0};
+            ef_context own = ef_with_pool(context, &pool);
+            capacity = SEEKABLE_BUFFER + (capacity < MOST_HELD / 4 ? 4 * capacity : MOST_HELD);
+            bytes = ef_copy(&own, bytes, seekable->size, capacity, 1);
+            ef_pool_free(&seekable->pool);
+            seekable->pool = pool;
+        }
+        size_t room = capacity - seekable->size;
+        if (!bytes || !ef_continue(context, seekable->size, 0) ||
+            !source->read(context, source, bytes + seekable->size,
+                          room < SEEKABLE_BUFFER ? room : SEEKABLE_BUFFER, &count))
+            return NULL;
+    }
+    return bytes;
+}
+
+bool ef_seekable_open(const ef_context *context, ef_source *source, ef_seekable *seekable)
+{
+    *seekable = (ef_seekable){.source = source, .size = source->path ? source->size : 0};
+    char *buffer = ef_alloc(context, SEEKABLE_BUFFER, 1);
+    char *bytes = buffer && !source->path ? hold(context, source, seekable) : NULL;
+    if (ef_failed(context))
+        return false;
+    seekable->file = bytes ? fmemopen(bytes, seekable->size, "r") : fopen(source->path, "rbe");
+    if (!seekable->file)
+        return errno == ENOMEM ? ef_fail_memory(context) : fail_file(context, source->name);
+    setvbuf(seekable->file, buffer, _IOFBF, SEEKABLE_BUFFER);
+    return true;
+}
+
+void ef_seekable_close(ef_seekable *seekable)
+{
+    if (seekable->file)
+        fclose(seekable->file);
+    ef_pool_free(&seekable->pool);
 }

@@ -4,6 +4,8 @@
 
 #include "base/context.h"
 
+#include <stdio.h>
+
 typedef struct ef_source ef_source;
 struct ef_source {
     const char *name; /* for messages */
@@ -12,10 +14,14 @@ struct ef_source {
     bool (*read)(const ef_context *context, ef_source *source, char *bytes, size_t room,
                  size_t *count);
     void (*close)(ef_source *source);
+    /* The size of the file beneath all layers or, for a pipe, how much has come so far. */
+    const size_t *stored;
+    const char *path; /* if the bytes are just those of a regular file; otherwise NULL */
 };
 
 enum {
-    EF_LEAST_READ = 16
+    EF_LEAST_READ = 16,
+    EF_HEAD_BYTES = 512
 };
 
 /* A file, or standard input for "-". */
@@ -23,5 +29,24 @@ ef_source *ef_source_open(const ef_context *context, const char *path);
 
 /* The text of `input` in UTF-8. Closing it leaves `input` open. */
 ef_source *ef_source_decode(const ef_context *context, ef_source *input, const char *encoding);
+
+/* The same bytes, of which `*head` shows the first EF_HEAD_BYTES, with zeros past the end. It needs
+ * no closing. */
+ef_source *ef_source_peek(const ef_context *context, ef_source *input, const char **head);
+
+/* For formats that are not read from start to end. */
+typedef struct {
+    const ef_source *source;
+    FILE *file;
+    size_t size;
+    ef_pool pool; /* holds the bytes of a source that is no regular file */
+} ef_seekable;
+
+/* Close it even if this fails. */
+bool ef_seekable_open(const ef_context *context, ef_source *source, ef_seekable *seekable);
+void ef_seekable_close(ef_seekable *seekable);
+
+/* Says that a file is damaged or cut short, with a library's `reason`, and returns false. */
+bool ef_fail_damaged(const ef_context *context, const char *name, const char *reason);
 
 #endif

@@ -157,6 +157,14 @@ static bool is_date(const char *text)
     return first > 0 ? after - number >= 2 : strpbrk(after, DIGITS) != NULL;
 }
 
+bool ef_number_is_missing(const ef_cell_rules *rules, double number)
+{
+    for (size_t i = 0; i < rules->n_missing_numbers; i++)
+        if (number == rules->missing_numbers[i])
+            return true;
+    return false;
+}
+
 ef_meaning ef_cell_meaning(const ef_cell_rules *rules, ef_cell cell)
 {
     const ef_meaning missing = {.kind = EF_CELL_MISSING, .number = NAN};
@@ -171,9 +179,8 @@ ef_meaning ef_cell_meaning(const ef_cell_rules *rules, ef_cell cell)
     text[cell.length] = '\0';
 
     if (read_number(rules, text, &meaning)) {
-        for (size_t i = 0; i < rules->n_missing_numbers; i++)
-            if (meaning.number == rules->missing_numbers[i])
-                return missing;
+        if (ef_number_is_missing(rules, meaning.number))
+            return missing;
     } else if (is_among_folded(text, PLACEHOLDERS, EF_COUNT(PLACEHOLDERS))) {
         meaning.kind = EF_CELL_PLACEHOLDER;
     } else if (is_date(text)) {
@@ -184,13 +191,31 @@ ef_meaning ef_cell_meaning(const ef_cell_rules *rules, ef_cell cell)
     return meaning;
 }
 
+static bool is_control(char byte)
+{
+    return (unsigned char)byte < ' ' || byte == '\x7F';
+}
+
 const char *ef_cell_excerpt(const ef_context *context, ef_cell cell)
 {
-    size_t length = 0;
-    while (length < cell.length && length < LONGEST_EXCERPT &&
-           ((unsigned char)cell.bytes[length] >= ' ' || cell.bytes[length] == '\t'))
-        length++;
+    size_t length = cell.length < LONGEST_EXCERPT ? cell.length : LONGEST_EXCERPT;
     while (length > 0 && length < cell.length && ((unsigned char)cell.bytes[length] & 0xC0) == 0x80)
         length--;
-    return ef_print(context, "%.*s%s", (int)length, cell.bytes, length < cell.length ? "..." : "");
+    ef_text text = {.context = context};
+    for (size_t i = 0; i < length; i++) {
+        if (is_control(cell.bytes[i]))
+            ef_text_print(&text, "\\x%02X", (unsigned)cell.bytes[i]);
+        else
+            ef_text_add(&text, &cell.bytes[i], 1);
+    }
+    ef_text_put(&text, length < cell.length ? "..." : "");
+    return ef_text_string(&text);
+}
+
+bool ef_cell_can_be_listed(ef_cell cell)
+{
+    for (size_t i = 0; i < cell.length; i++)
+        if (is_control(cell.bytes[i]) || cell.bytes[i] == ',')
+            return false;
+    return cell.length <= LONGEST_EXCERPT;
 }

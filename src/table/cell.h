@@ -4,7 +4,12 @@
 
 #include "base/context.h"
 
+#include <string.h>
+
 #define EF_NO_BREAK_SPACE "\u00A0"
+
+/* From here on, whole numbers that differ may be the same double. */
+#define EF_INEXACT_WHOLE 0x1p53
 
 typedef struct {
     const char *bytes; /* not terminated */
@@ -48,10 +53,33 @@ bool ef_parse_decimal(ef_cell cell, char mark, double *number);
 /* Without the spaces, tabs and no-break spaces around it. */
 ef_cell ef_cell_trim(ef_cell cell);
 
+/* Whether the user has listed this number as missing. */
+bool ef_number_is_missing(const ef_cell_rules *rules, double number);
+
+/* Hashes differ for different cells of under 8 bytes. The high bits are the best. */
+static inline uint64_t ef_cell_hash(ef_cell cell)
+{
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
+    uint64_t hash = 0;
+    size_t at = 0;
+    for (uint64_t word = 0; at + sizeof word <= cell.length; at += sizeof word) {
+        memcpy(&word, cell.bytes + at, sizeof word);
+        hash = (hash ^ word) * golden_ratio;
+        hash ^= hash >> 32;
+    }
+    uint64_t tail = 1;
+    for (; at < cell.length; at++)
+        tail = tail << 8 | (unsigned char)cell.bytes[at];
+    return (hash ^ tail) * golden_ratio;
+}
+
 /* The cell must be trimmed. */
 ef_meaning ef_cell_meaning(const ef_cell_rules *rules, ef_cell cell);
 
-/* The start of a cell, on one line, for a message. */
+/* The start of a cell, for a message, with control characters written as in \x1B. */
 const char *ef_cell_excerpt(const ef_context *context, ef_cell cell);
+
+/* Whether the excerpt is the cell itself, and could be typed as one item of a list. */
+bool ef_cell_can_be_listed(ef_cell cell);
 
 #endif

@@ -27,6 +27,8 @@ int ef_compare_folded(const char *a, const char *b)
 
 static const char *owner(const endofit_table *table)
 {
+    if (table->all_files)
+        return table->all_files;
     return table->file ? table->file : "the table";
 }
 

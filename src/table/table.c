@@ -16,12 +16,19 @@ endofit_table *endofit_table_new(size_t n_rows, endofit_error *error)
     return table;
 }
 
+void ef_table_free_rows(endofit_table *table)
+{
+    for (size_t i = 0; i < table->n_adopted; i++)
+        ef_pool_free(&table->adopted[i]);
+}
+
 void endofit_table_free(endofit_table *table)
 {
     if (!table)
         return;
-    for (size_t i = 0; i < table->n_adopted; i++)
-        ef_pool_free(&table->adopted[i]);
+    for (size_t i = 0; i < table->n_joined; i++)
+        endofit_table_free(table->joined[i].table);
+    ef_table_free_rows(table);
     ef_pool_free(&table->pool);
 }
 
@@ -78,6 +85,17 @@ bool ef_table_add_note(const ef_context *context, endofit_table *table, const ch
     return true;
 }
 
+bool ef_table_print_note(const ef_context *context, endofit_table *table, const char *format, ...)
+{
+    ef_context own = ef_with_pool(context, &table->pool);
+    ef_text note = {.context = &own};
+    va_list arguments;
+    va_start(arguments, format);
+    ef_text_vprint(&note, format, arguments);
+    va_end(arguments);
+    return ef_table_add_note(context, table, ef_text_string(&note));
+}
+
 bool ef_table_adopt(const ef_context *context, endofit_table *table, ef_pool *pool)
 {
     ef_pool *adopted = grow(context, table, table->adopted, table->n_adopted, sizeof *adopted);
@@ -104,16 +122,31 @@ bool ef_table_set_line(const ef_context *context, endofit_table *table, size_t r
     return true;
 }
 
-const char *ef_table_locate(const ef_context *context, const endofit_table *table, size_t row)
+static void put_place(ef_text *text, const endofit_table *table, size_t row)
 {
-    if (!table->file)
-        return ef_print(context, "row %zu", row + 1);
-    if (table->n_runs == 0)
-        return ef_print(context, "%s, row %zu", table->file, row + 1);
+    if (table->file)
+        ef_text_print(text, "%s, ", table->file);
+    if (table->n_runs == 0) {
+        ef_text_print(text, "row %zu", row + 1);
+        return;
+    }
     const ef_line_run *run = &table->runs[table->n_runs - 1];
     while (run->row > row)
         run--;
-    return ef_print(context, "%s, line %zu", table->file, run->line + (row - run->row));
+    ef_text_print(text, "%s %zu", table->is_sheet ? "row" : "line", run->line + (row - run->row));
+}
+
+const char *ef_table_locate(const ef_context *context, const endofit_table *table, size_t row)
+{
+    ef_text text = {.context = context};
+    put_place(&text, table, row);
+    for (size_t i = 0; i < table->n_joined; i++) {
+        if (table->joined[i].rows[row] == EF_NO_ROW)
+            continue;
+        ef_text_put(&text, " with ");
+        put_place(&text, table->joined[i].table, table->joined[i].rows[row]);
+    }
+    return ef_text_string(&text);
 }
 
 static bool check_arguments(const ef_context *context, const endofit_table *table, const char *name,

@@ -9,7 +9,8 @@ enum {
     MOST_NUMERIC_LEVELS = 1000,
     /* With this many, measurements that are mostly "<0.5" are still measurements. */
     MANY_NUMBERS = 10,
-    FIRST_SLOTS = 16
+    FIRST_SLOTS = 16,
+    SPARE_PER_SPELLING = 8
 };
 
 /* Moves the rows to storage of their own with room for `capacity`, and frees the old. */
@@ -40,37 +41,25 @@ bool ef_typer_store_numbers(const ef_context *context, ef_typer *typer)
     return typer->numbers || move_rows(context, typer, typer->capacity, true);
 }
 
+ef_example ef_example_of(const ef_context *context, ef_cell cell, size_t row)
+{
+    return (ef_example){ef_cell_excerpt(context, cell), row, ef_cell_can_be_listed(cell)};
+}
+
 /* Works out what the next row's cell means, and remembers it if it is the first of its sort. */
 static ef_meaning examine(const ef_context *context, ef_typer *typer, ef_cell cell)
 {
     ef_meaning meaning = ef_cell_meaning(typer->rules, cell);
     ef_example *kind = &typer->kinds[meaning.kind];
     if (!kind->excerpt)
-        *kind = (ef_example){ef_cell_excerpt(context, cell), typer->n_rows};
+        *kind = ef_example_of(context, cell, typer->n_rows);
     if (meaning.mark) {
         ef_example *mark = &typer->marks[meaning.mark == ','];
         if (!mark->excerpt)
-            *mark = (ef_example){ef_cell_excerpt(context, cell), typer->n_rows};
+            *mark = ef_example_of(context, cell, typer->n_rows);
         typer->proven[meaning.mark == ','] |= meaning.proves_mark;
     }
     return meaning;
-}
-
-/* One-to-one for cells of under 8 bytes, which therefore need no comparing. */
-static uint64_t hash_of(ef_cell cell)
-{
-    const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
-    uint64_t hash = 0;
-    size_t at = 0;
-    for (uint64_t word = 0; at + sizeof word <= cell.length; at += sizeof word) {
-        memcpy(&word, cell.bytes + at, sizeof word);
-        hash = (hash ^ word) * golden_ratio;
-        hash ^= hash >> 32;
-    }
-    uint64_t tail = 1;
-    for (; at < cell.length; at++)
-        tail = tail << 8 | (unsigned char)cell.bytes[at];
-    return (hash ^ tail) * golden_ratio;
 }
 
 /* The slot that holds the cell, or else the empty one where it belongs. */
@@ -99,6 +88,24 @@ static bool grow_slots(const ef_context *context, ef_typer *typer)
     return true;
 }
 
+/* Spellings share allocations, which grow with their number: there may be millions. */
+static const char *keep_text(const ef_context *context, ef_typer *typer, ef_cell cell)
+{
+    size_t size = cell.length + 1;
+    if (typer->n_spare < size) {
+        size_t n_spare = size + SPARE_PER_SPELLING * (typer->n_spellings + 1);
+        char *spare = ef_alloc(context, n_spare, 1);
+        if (!spare)
+            return NULL;
+        typer->spare = spare;
+        typer->n_spare = n_spare;
+    }
+    char *copy = memcpy(typer->spare, cell.bytes, cell.length);
+    typer->spare += size;
+    typer->n_spare -= size;
+    return copy;
+}
+
 static bool add_spelling(const ef_context *context, ef_typer *typer, ef_cell cell, uint64_t hash)
 {
     if (typer->n_spellings == INT32_MAX)
@@ -106,7 +113,7 @@ static bool add_spelling(const ef_context *context, ef_typer *typer, ef_cell cel
     ef_meaning meaning = examine(context, typer, cell);
     ef_spelling *spellings =
         ef_grow(context, typer->spellings, typer->n_spellings, sizeof *spellings);
-    const char *copy = ef_copy(context, cell.bytes, cell.length, cell.length + 1, 1);
+    const char *copy = keep_text(context, typer, cell);
     if (ef_failed(context))
         return false;
     typer->spellings = spellings;
@@ -130,7 +137,7 @@ static bool add_code(const ef_context *context, ef_typer *typer, ef_cell cell)
 {
     if (2 * typer->n_spellings >= typer->n_slots && !grow_slots(context, typer))
         return false;
-    uint64_t hash = hash_of(cell);
+    uint64_t hash = ef_cell_hash(cell);
     uint32_t *slot = find_slot(typer, cell, hash);
     if (!*slot) {
         if (!add_spelling(context, typer, cell, hash))
@@ -139,7 +146,7 @@ static bool add_code(const ef_context *context, ef_typer *typer, ef_cell cell)
     }
     typer->spellings[*slot - 1].n_rows++;
     typer->codes[typer->n_rows++] = (int32_t)*slot - 1;
-    if (typer->n_distinct_numbers > MOST_NUMERIC_LEVELS && !typer->categorical)
+    if (typer->n_distinct_numbers > MOST_NUMERIC_LEVELS && typer->role == EF_ROLE_ANY)
         return ef_typer_store_numbers(context, typer);
     return true;
 }
@@ -154,8 +161,7 @@ static void add_number(const ef_context *context, ef_typer *typer, ef_cell cell)
     bool plain =
         cell.length == 0 || (rules->parse(cell, mark, &number) &&
                              (typer->proven[comma] || !memchr(cell.bytes, mark, cell.length)));
-    for (size_t i = 0; i < rules->n_missing_numbers; i++)
-        plain = plain && number != rules->missing_numbers[i];
+    plain = plain && (rules->n_missing_numbers == 0 || !ef_number_is_missing(rules, number));
     typer->numbers[typer->n_rows] = plain ? number : examine(context, typer, cell).number;
     typer->n_rows++;
 }
@@ -185,10 +191,25 @@ bool ef_typer_add(ef_typer *typer, const ef_cell *cells, size_t count, size_t st
     return added && !ef_failed(&context);
 }
 
+static bool has_only_whole_numbers(const ef_typer *typer)
+{
+    for (size_t i = 0; i < typer->n_spellings; i++) {
+        double number = typer->spellings[i].number;
+        if (typer->spellings[i].kind != EF_CELL_MISSING &&
+            !(fabs(number) < EF_INEXACT_WHOLE && number == trunc(number)))
+            return false;
+    }
+    /* 1.000 may be a thousand. */
+    return (!typer->marks[0].excerpt || typer->proven[0]) &&
+           (!typer->marks[1].excerpt || typer->proven[1]);
+}
+
 bool ef_typer_is_numeric(const ef_typer *typer)
 {
-    if (typer->categorical || typer->numbers)
-        return !typer->categorical;
+    if (typer->role != EF_ROLE_ANY)
+        return typer->role == EF_ROLE_GROUP && has_only_whole_numbers(typer);
+    if (typer->numbers)
+        return true;
     size_t numeric_rows = 0;
     size_t text_rows = 0;
     size_t distinct_texts = 0;

@@ -21,7 +21,18 @@ typedef struct {
 typedef struct {
     const char *excerpt; /* NULL if there was none */
     size_t row;
+    bool can_be_listed; /* in --na */
 } ef_example;
+
+ef_example ef_example_of(const ef_context *context, ef_cell cell, size_t row);
+
+/* What is known of a column before its cells are seen. */
+typedef enum {
+    EF_ROLE_ANY,
+    EF_ROLE_CATEGORY, /* a factor whatever its cells look like */
+    EF_ROLE_GROUP,    /* identifiers: whole numbers if all are, and otherwise names */
+    EF_ROLE_NAME      /* identifiers that keep their text, in which no spelling is a problem */
+} ef_role;
 
 typedef enum {
     EF_CASE_UNSTATED,
@@ -33,7 +44,7 @@ typedef enum {
  * filled on a thread of its own. */
 typedef struct {
     const ef_cell_rules *rules;
-    bool categorical; /* a factor whatever its cells look like */
+    ef_role role;
     ef_letter_case letter_case;
 
     size_t n_rows, capacity;
@@ -41,6 +52,8 @@ typedef struct {
     double *numbers;
     ef_spelling *spellings;
     size_t n_spellings, n_distinct_numbers;
+    char *spare; /* zeroed room for the text of more spellings */
+    size_t n_spare;
     uint32_t *slots; /* a hash table of 1 + the index of a spelling */
     size_t n_slots;
     ef_example kinds[EF_CELL_KIND_COUNT];

@@ -6,7 +6,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Options apply to files only, so a table made in memory gets other advice. */
+enum {
+    /* More identifiers than this are no factor of any model, so their order does not matter. */
+    MOST_SORTED_NAMES = 100000
+};
+
+/* As one word of a shell command. */
+static const char *quoted(const ef_context *context, const char *word)
+{
+    ef_text text = {.context = context};
+    ef_text_put(&text, "'");
+    for (; *word; word++)
+        ef_text_add(&text, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+    ef_text_put(&text, "'");
+    const char *string = ef_text_string(&text);
+    return string ? string : "";
+}
+
 static const char *describe(const ef_context *context, const endofit_table *table, const char *name,
                             ef_example example, const char *fault, const char *advice)
 {
@@ -14,32 +30,36 @@ static const char *describe(const ef_context *context, const endofit_table *tabl
     if (ef_failed(context))
         return NULL;
     return ef_print(context, "%s, column '%s': '%s' %s. %s", place, name, example.excerpt, fault,
-                    table->file ? advice
-                                : "Correct it, or pass the column as numbers or as a factor.");
+                    advice);
 }
 
+/* Options apply to files only, so here and below a table made in memory gets other advice. */
 static const char *stray_problem(const ef_context *context, const endofit_table *table,
                                  const char *name, ef_cell_kind kind, ef_example example)
 {
     const char *fault = "is not a number, but the column holds mostly numbers";
-    const char *remedy = NULL;
+    ef_text advice = {.context = context};
     if (kind == EF_CELL_FORMATTED) {
         fault = "has a thousands separator, a percent sign or other formatting";
-        remedy = "Save the column as plain numbers";
+        ef_text_put(&advice, table->file ? "Save the column as plain numbers"
+                                         : "Convert the column to numbers");
     } else if (kind == EF_CELL_DATE) {
         fault = "is a date or a time";
-        remedy = "Replace the column by a number, such as days since a start";
+        ef_text_put(&advice, "Replace the column by a number, such as days since a start");
+    } else if (table->file && example.can_be_listed) {
+        ef_text_print(&advice, "Correct it, or add --na %s if it means missing",
+                      quoted(context, example.excerpt));
     } else {
-        if (kind == EF_CELL_PLACEHOLDER)
-            fault = "looks like a spreadsheet error or a mark for a missing value";
-        remedy =
-            ef_print(context, "Correct it, or add --na '%s' if it means missing", example.excerpt);
+        ef_text_put(&advice, "Correct it, or make it a missing value");
     }
-    if (!remedy)
-        return NULL;
-    return describe(context, table, name, example, fault,
-                    ef_print(context, "%s; if the column holds categories, add --categorical '%s'.",
-                             remedy, name));
+    if (kind == EF_CELL_PLACEHOLDER)
+        fault = "looks like a spreadsheet error or a mark for a missing value";
+    ef_text_put(&advice, "; if the column holds categories, ");
+    if (table->file)
+        ef_text_print(&advice, "add --categorical %s.", quoted(context, name));
+    else
+        ef_text_put(&advice, "make it a factor.");
+    return describe(context, table, name, example, fault, ef_text_string(&advice));
 }
 
 static const char *numeric_problem(const ef_context *context, const ef_typer *typer, char mark,
@@ -56,13 +76,16 @@ static const char *numeric_problem(const ef_context *context, const ef_typer *ty
     if (!other.excerpt)
         return NULL;
     const char *word = mark == '.' ? "comma" : "point";
+    const char *advice = "Convert the column to numbers.";
+    if (table->file)
+        advice = ef_print(context,
+                          "Save the numbers with one decimal mark and no thousands separators; if "
+                          "the file's decimal mark is the %s, add --decimal %s.",
+                          word, word);
     return describe(
         context, table, name, other,
         ef_print(context, "has a %s, which may be a thousands separator or a decimal mark", word),
-        ef_print(context,
-                 "Save the numbers with one decimal mark and no thousands separators; if the "
-                 "file's decimal mark is the %s, add --decimal %s.",
-                 word, word));
+        advice);
 }
 
 /* Text copied from a web page has no-break spaces, which would make levels that look alike. */
@@ -118,17 +141,20 @@ static const char *case_problem(const ef_context *context, const ef_spelling **s
         if (!same_folded(spellings[i - 1], spellings[i]) ||
             by_bytes(&spellings[i - 1], &spellings[i]) == 0)
             continue;
-        ef_example example = {ef_cell_excerpt(context, spellings[i]->cell),
-                              spellings[i]->first_row};
+        ef_example example = ef_example_of(context, spellings[i]->cell, spellings[i]->first_row);
         const char *other = ef_cell_excerpt(context, spellings[i - 1]->cell);
         if (!other)
             return NULL;
+        const char *advice = "Spell them alike if they are one level, or make the column a factor "
+                             "if they are two.";
+        const char *word = quoted(context, name);
+        if (table->file)
+            advice = ef_print(
+                context,
+                "Add --merge-case %s if they are one level, or --keep-case %s if they are two.",
+                word, word);
         return describe(context, table, name, example,
-                        ef_print(context, "and '%s' differ only in letter case", other),
-                        ef_print(context,
-                                 "Add --merge-case '%s' if they are one level, or --keep-case '%s' "
-                                 "if they are two.",
-                                 name, name));
+                        ef_print(context, "and '%s' differ only in letter case", other), advice);
     }
     return NULL;
 }
@@ -140,15 +166,21 @@ static bool assign_levels(const ef_context *context, ef_typer *typer, const ef_s
     ef_context scratch = ef_with_pool(context, &typer->pool);
     int32_t *level_of = EF_NEW(&scratch, int32_t, typer->n_spellings);
     const char **levels = EF_NEW(context, const char *, count);
-    if (!level_of || !levels)
+    size_t n_bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        n_bytes += sorted[i]->cell.length + 1;
+    char *bytes = ef_alloc(context, n_bytes, 1);
+    if (!level_of || !levels || !bytes)
         return false;
     for (size_t i = 0; i < typer->n_spellings; i++)
         level_of[i] = -1;
     for (size_t i = 0; i < count; i++) {
         bool repeated = i > 0 && (merge ? same_folded(sorted[i - 1], sorted[i])
                                         : by_bytes(&sorted[i - 1], &sorted[i]) == 0);
-        if (!repeated)
-            levels[view->n_levels++] = ef_string_copy(context, sorted[i]->cell.bytes);
+        if (!repeated) {
+            levels[view->n_levels++] = memcpy(bytes, sorted[i]->cell.bytes, sorted[i]->cell.length);
+            bytes += sorted[i]->cell.length + 1;
+        }
         level_of[sorted[i] - typer->spellings] = (int32_t)view->n_levels - 1;
     }
     for (size_t row = 0; row < typer->n_rows; row++)
@@ -171,6 +203,12 @@ static bool make_factor(const ef_context *context, ef_typer *typer, const endofi
         if (typer->spellings[i].kind != EF_CELL_MISSING)
             sorted[count++] = &typer->spellings[i];
     }
+    bool identifiers = typer->role == EF_ROLE_GROUP || typer->role == EF_ROLE_NAME;
+    if (identifiers && typer->letter_case != EF_CASE_MERGE) {
+        if (count <= MOST_SORTED_NAMES)
+            qsort(sorted, count, sizeof(const ef_spelling *), by_bytes);
+        return assign_levels(context, typer, sorted, count, false, &column->view);
+    }
     qsort(sorted, count, sizeof(const ef_spelling *), by_folded);
 
     const char *name = column->view.name;
@@ -179,7 +217,7 @@ static bool make_factor(const ef_context *context, ef_typer *typer, const endofi
         only_words(sorted, count, "no", "yes") || only_words(sorted, count, "false", "true");
     bool merge = typer->letter_case == EF_CASE_MERGE || (unstated && logical);
     ef_example placeholder = typer->kinds[EF_CELL_PLACEHOLDER];
-    if (placeholder.excerpt && !typer->categorical)
+    if (placeholder.excerpt && typer->role == EF_ROLE_ANY)
         column->problem = stray_problem(context, table, name, EF_CELL_PLACEHOLDER, placeholder);
     else if (unstated && !merge)
         column->problem = case_problem(context, sorted, count, table, name);
@@ -199,6 +237,7 @@ bool ef_typer_finish(const ef_context *context, ef_typer *typer, char mark, endo
     if (!ef_typer_store_numbers(context, typer))
         return false;
     column->view.numbers = typer->numbers;
-    column->problem = numeric_problem(&own, typer, mark, table, column->view.name);
+    if (typer->role == EF_ROLE_ANY)
+        column->problem = numeric_problem(&own, typer, mark, table, column->view.name);
     return ef_table_adopt(context, table, &typer->row_pool);
 }

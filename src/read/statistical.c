@@ -1,0 +1,261 @@
+/* Reads the files of Stata, SPSS and SAS, in two passes: one for the names, and one for the value
+ * labels and the columns that are kept. */
+#include "base/text.h"
+#include "read/block.h"
+#include "read/columns.h"
+#include "read/labels.h"
+#include "read/statistical_file.h"
+#include "read/uses.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    FIRST_ROWS = 1024
+};
+
+typedef struct {
+    ef_typer *typer; /* NULL if the variable is not kept. It takes the cells only of text. */
+    bool is_text;
+    const char *label, *label_set;
+    double *numbers;
+    size_t n_numbers, capacity;
+    ef_pool pool; /* of the numbers */
+} variable;
+
+typedef struct {
+    const ef_context *context;
+    ef_context own; /* allocates in the table */
+    const endofit_options *options;
+    endofit_table *table;
+    size_t file_size;
+    size_t n_variables, expected_rows;
+    variable *variables; /* [table->n_names] */
+    ef_kept_columns kept;
+    ef_labels labels;
+} reader;
+
+static int go_on_if(bool well)
+{
+    return well ? READSTAT_HANDLER_OK : READSTAT_HANDLER_ABORT;
+}
+
+/* ReadStat passes text on unchecked where it converts nothing. */
+static bool check_text(const reader *in, const char *text)
+{
+    return ef_is_utf8(text) || ef_statistical_fail_text(in->context, in->table->file);
+}
+
+static int take_counts(readstat_metadata_t *metadata, void *data)
+{
+    reader *in = data;
+    int n_rows = readstat_get_row_count(metadata);
+    in->n_variables = (size_t)readstat_get_var_count(metadata);
+    /* A damaged file may claim any number. */
+    in->expected_rows = n_rows > 0 && (size_t)n_rows < in->file_size ? (size_t)n_rows : 0;
+    return READSTAT_HANDLER_OK;
+}
+
+static int take_name(int index, readstat_variable_t *described, const char *label_set, void *data)
+{
+    (void)label_set;
+    reader *in = data;
+    const char *name = readstat_variable_get_name(described);
+    name = name ? name : "";
+    return go_on_if(check_text(in, name) &&
+                    ef_table_add_name(in->context, in->table, ef_string_copy(&in->own, name)) &&
+                    (size_t)index + 1 < in->n_variables);
+}
+
+/* A description that cannot be decoded is no reason to refuse the data. */
+static const char *copy_description(const reader *in, const char *text)
+{
+    char *copy = text && *text ? EF_COPY(&in->own, char, text, strlen(text) + 1) : NULL;
+    if (copy && !ef_is_utf8(copy))
+        for (char *at = copy; *at; at++)
+            if ((signed char)*at < 0)
+                *at = '?';
+    return copy;
+}
+
+static int take_variable(int index, readstat_variable_t *described, const char *label_set,
+                         void *data)
+{
+    reader *in = data;
+    if ((size_t)index >= in->table->n_names || !in->variables[index].typer)
+        return READSTAT_HANDLER_SKIP_VARIABLE;
+    variable *column = &in->variables[index];
+    column->is_text = readstat_variable_get_type_class(described) == READSTAT_TYPE_CLASS_STRING;
+    column->label = copy_description(in, readstat_variable_get_label(described));
+    column->label_set = ef_string_copy(in->context, label_set);
+    return go_on_if(!ef_failed(in->context));
+}
+
+static int take_label(const char *set, readstat_value_t value, const char *text, void *data)
+{
+    reader *in = data;
+    const ef_context *context = in->context;
+    ef_label label = {0};
+    if (readstat_value_type_class(value) == READSTAT_TYPE_CLASS_STRING)
+        label.code = ef_string_copy(context, readstat_string_value(value));
+    else if (readstat_value_is_missing(value, NULL))
+        return READSTAT_HANDLER_OK;
+    else
+        label.number = readstat_double_value(value);
+    if (!text || !*text || isnan(label.number))
+        return READSTAT_HANDLER_OK;
+    label.set = ef_string_copy(context, set);
+    label.text = ef_string_copy(context, text);
+    ef_label *items = ef_grow(context, in->labels.items, in->labels.count, sizeof label);
+    if (!items || ef_failed(context))
+        return READSTAT_HANDLER_ABORT;
+    items[in->labels.count++] = label;
+    in->labels.items = items;
+    return READSTAT_HANDLER_OK;
+}
+
+static bool grow_numbers(const reader *in, variable *column)
+{
+    size_t capacity = column->capacity ? 2 * column->capacity : in->expected_rows;
+    capacity = capacity ? capacity : FIRST_ROWS;
+    ef_pool pool = {0};
+    ef_context own = ef_with_pool(in->context, &pool);
+    double *numbers = ef_alloc_rows(&own, capacity, sizeof *numbers);
+    if (!numbers)
+        return false;
+    if (column->n_numbers > 0)
+        memcpy(numbers, column->numbers, column->n_numbers * sizeof *numbers);
+    ef_pool_free(&column->pool);
+    column->pool = pool;
+    column->numbers = numbers;
+    column->capacity = capacity;
+    return true;
+}
+
+static bool add_text(const reader *in, variable *column, const char *text)
+{
+    ef_cell cell = {text, strlen(text)};
+    return check_text(in, text) && (ef_typer_add(column->typer, &cell, 1, 1, in->expected_rows) ||
+                                    ef_fail_memory(in->context));
+}
+
+static int take_value(int row, readstat_variable_t *described, readstat_value_t value, void *data)
+{
+    reader *in = data;
+    variable *column = &in->variables[described->index];
+    in->table->n_rows = (size_t)row + 1;
+    bool missing = value.is_system_missing || value.is_tagged_missing ||
+                   (described->missingness.missing_ranges_count > 0 &&
+                    readstat_value_is_defined_missing(value, described));
+    if (column->is_text) {
+        const char *text = missing ? NULL : readstat_string_value(value);
+        return go_on_if(add_text(in, column, text ? text : ""));
+    }
+    if (column->n_numbers == column->capacity && !grow_numbers(in, column))
+        return READSTAT_HANDLER_ABORT;
+    column->numbers[column->n_numbers++] = missing ? NAN : readstat_double_value(value);
+    return READSTAT_HANDLER_OK;
+}
+
+static bool read_catalog(reader *in, ef_statistical_file catalog, const char *path)
+{
+    ef_source *source = ef_source_open(in->context, path);
+    if (!source)
+        return false;
+    ef_seekable input;
+    catalog.input = &input;
+    catalog.is_catalog = true;
+    catalog.format = EF_FILE_SAS;
+    bool done = ef_seekable_open(in->context, source, &input) &&
+                ef_statistical_parse(in->context, &catalog,
+                                     (readstat_callbacks_t){.value_label = take_label}, in);
+    ef_seekable_close(&input);
+    source->close(source);
+    return done && (in->labels.count > 0 ||
+                    ef_fail(in->context, ENDOFIT_BAD_INPUT,
+                            "--catalog %s holds no value labels; give a .sas7bcat file", path));
+}
+
+static bool choose_variables(reader *in, const ef_statistical_file *file)
+{
+    readstat_callbacks_t handlers = {.metadata = take_counts, .variable = take_name};
+    if (!ef_statistical_parse(in->context, file, handlers, in) ||
+        !ef_columns_choose(in->context, in->table, in->options, NULL, &in->kept))
+        return false;
+    if (in->table->n_names == 0)
+        return ef_fail(in->context, ENDOFIT_BAD_INPUT, "%s has no variables", in->table->file);
+    in->variables = EF_NEW(in->context, variable, in->table->n_names);
+    for (size_t k = 0; in->variables && k < in->kept.count; k++)
+        in->variables[in->kept.positions[k]].typer = &in->kept.typers[k];
+    /* With nothing kept no value is seen; the error to come is about the names, not the rows. */
+    in->table->n_rows = in->kept.count == 0 ? in->expected_rows + !in->expected_rows : 0;
+    return in->variables != NULL;
+}
+
+static bool finish_numbers(const reader *in, variable *from, ef_labels labels, ef_column *column)
+{
+    endofit_table *table = in->table;
+    if (!ef_label_numbers(&in->own, labels, from->typer, from->numbers, table->n_rows, column))
+        return false;
+    if (column->some_labels && from->typer->role == EF_ROLE_ANY && ef_has_formulas(in->options))
+        ef_table_print_note(in->context, table,
+                            "%s: '%s' is read as numbers, since only some have labels (%s); list "
+                            "those that mean missing in --na, or name it in --categorical",
+                            table->file, column->view.name, column->some_labels);
+    if (column->view.numbers)
+        return ef_table_adopt(in->context, table, &from->pool);
+    ef_pool_free(&from->pool);
+    return true;
+}
+
+static bool finish_text(const reader *in, variable *from, ef_labels labels, ef_column *column)
+{
+    ef_typer *typer = from->typer;
+    /* Keys are matched by their codes, and ids printed as they are. */
+    bool labelled = labels.count > 0 && !typer->numbers &&
+                    (typer->role == EF_ROLE_ANY || typer->role == EF_ROLE_CATEGORY);
+    if (labelled)
+        typer->role = EF_ROLE_CATEGORY;
+    char mark = ef_columns_mark(&in->kept, in->options, ',');
+    return ef_typer_finish(in->context, typer, mark, in->table, column) &&
+           (!labelled || ef_label_levels(&in->own, labels, column));
+}
+
+static bool finish_variable(const reader *in, size_t position)
+{
+    variable *from = &in->variables[position];
+    if ((from->is_text ? from->typer->n_rows : from->n_numbers) != in->table->n_rows)
+        return ef_fail_damaged(in->context, in->table->file, "a row is not complete");
+    ef_labels labels = ef_labels_of(in->labels, from->label_set);
+    for (size_t i = 0; i < labels.count; i++)
+        if (!check_text(in, labels.items[i].text))
+            return false;
+    ef_column column = {.view.name = in->table->names[position], .label = from->label};
+    return (from->is_text ? finish_text : finish_numbers)(in, from, labels, &column) &&
+           ef_table_add_column(in->context, in->table, column);
+}
+
+bool ef_read_statistical(const ef_context *context, const ef_seekable *input, ef_file_format format,
+                         const endofit_options *options, endofit_table *table)
+{
+    reader in = {.context = context,
+                 .own = ef_with_pool(context, &table->pool),
+                 .options = options,
+                 .table = table,
+                 .file_size = input->size};
+    ef_statistical_file file = {input, format, false, ef_option_text(options, EF_OPTION_ENCODING)};
+    bool is_sas = format == EF_FILE_SAS || format == EF_FILE_SAS_TRANSPORT;
+    const char *catalog = is_sas ? ef_option_text(options, EF_OPTION_CATALOG) : NULL;
+    readstat_callbacks_t handlers = {
+        .variable = take_variable, .value = take_value, .value_label = take_label};
+    bool done = ef_statistical_check(context, &file) &&
+                (!catalog || read_catalog(&in, file, catalog)) && choose_variables(&in, &file) &&
+                ef_statistical_parse(context, &file, handlers, &in);
+    ef_labels_sort(in.labels);
+    for (size_t k = 0; in.variables && k < in.kept.count; k++) {
+        done = done && finish_variable(&in, in.kept.positions[k]);
+        ef_pool_free(&in.variables[in.kept.positions[k]].pool);
+    }
+    ef_columns_free(&in.kept);
+    return done;
+}

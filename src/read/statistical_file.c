@@ -1,0 +1,160 @@
+#include "read/statistical_file.h"
+
+#include <string.h>
+
+enum {
+    TRANSPORT_RECORD = 80,
+    STATA_LENGTH_BYTES = 4,
+    BYTES_BETWEEN_CHECKS = 4 << 20
+};
+
+typedef struct {
+    const ef_context *context;
+    const ef_statistical_file *file;
+    size_t n_read, next_check;
+    bool cut;
+} stream;
+
+static int open_stream(const char *path, void *data)
+{
+    (void)path;
+    return fseeko(((stream *)data)->file->input->file, 0, SEEK_SET);
+}
+
+static int close_stream(void *data)
+{
+    (void)data;
+    return 0;
+}
+
+static readstat_off_t seek_stream(readstat_off_t offset, readstat_io_flags_t from, void *data)
+{
+    static const int WHENCE[] = {[READSTAT_SEEK_SET] = SEEK_SET,
+                                 [READSTAT_SEEK_CUR] = SEEK_CUR,
+                                 [READSTAT_SEEK_END] = SEEK_END};
+    FILE *file = ((stream *)data)->file->input->file;
+    return fseeko(file, offset, WHENCE[from]) == 0 ? ftello(file) : -1;
+}
+
+/* ReadStat takes a short read for the end of a transport file's rows, and of Stata's labels. */
+static bool shows_cut(ef_file_format format, const char *bytes, size_t got, size_t wanted)
+{
+    if (format == EF_FILE_STATA)
+        return got > 0 || wanted > STATA_LENGTH_BYTES;
+    if (format != EF_FILE_SAS_TRANSPORT)
+        return false;
+    size_t padding = 0;
+    while (padding < got && (bytes[padding] == ' ' || bytes[padding] == '\0'))
+        padding++;
+    return padding < got || got > TRANSPORT_RECORD;
+}
+
+static ssize_t read_stream(void *bytes, size_t wanted, void *data)
+{
+    stream *in = data;
+    size_t got = fread_unlocked(bytes, 1, wanted, in->file->input->file);
+    if (got < wanted)
+        in->cut |= shows_cut(in->file->format, bytes, got, wanted) || ferror(in->file->input->file);
+    in->n_read += got;
+    return (ssize_t)got;
+}
+
+static readstat_error_t update_stream(long size, readstat_progress_handler handler, void *user,
+                                      void *data)
+{
+    (void)handler;
+    (void)user;
+    stream *in = data;
+    if (in->n_read < in->next_check)
+        return READSTAT_OK;
+    in->next_check = in->n_read + BYTES_BETWEEN_CHECKS;
+    size_t done = in->n_read < (size_t)size ? in->n_read : (size_t)size;
+    return ef_continue(in->context, done, (size_t)size) ? READSTAT_OK : READSTAT_ERROR_USER_ABORT;
+}
+
+bool ef_statistical_fail_text(const ef_context *context, const char *name)
+{
+    return ef_fail(context, ENDOFIT_BAD_INPUT,
+                   "%s has text that is not in the encoding expected; name the file's encoding, "
+                   "as in --encoding windows-1252 or --encoding UTF-8",
+                   name);
+}
+
+static bool explain(const stream *in, readstat_error_t status)
+{
+    const ef_context *context = in->context;
+    const char *name = in->file->input->source->name;
+    if (status == READSTAT_ERROR_CONVERT_BAD_STRING || status == READSTAT_ERROR_UNSUPPORTED_CHARSET)
+        return ef_statistical_fail_text(context, name);
+    if (in->cut)
+        return ef_fail_damaged(context, name, "it stops early");
+    if (status == READSTAT_OK || status == READSTAT_ERROR_USER_ABORT)
+        return !ef_failed(context);
+    if (status == READSTAT_ERROR_UNSUPPORTED_FILE_FORMAT_VERSION ||
+        status == READSTAT_ERROR_UNSUPPORTED_COMPRESSION)
+        return ef_fail(context, ENDOFIT_BAD_INPUT, "cannot read %s (%s); export it as CSV", name,
+                       readstat_error_message(status));
+    return ef_fail_damaged(context, name, readstat_error_message(status));
+}
+
+static readstat_error_t run(readstat_parser_t *parser, const ef_statistical_file *file, void *data)
+{
+    if (file->is_catalog)
+        return readstat_parse_sas7bcat(parser, "", data);
+    if (file->format == EF_FILE_STATA)
+        return readstat_parse_dta(parser, "", data);
+    if (file->format == EF_FILE_SPSS)
+        return readstat_parse_sav(parser, "", data);
+    if (file->format == EF_FILE_SAS)
+        return readstat_parse_sas7bdat(parser, "", data);
+    return readstat_parse_xport(parser, "", data);
+}
+
+bool ef_statistical_parse(const ef_context *context, const ef_statistical_file *file,
+                          readstat_callbacks_t handlers, void *data)
+{
+    /* Not from readstat_parser_init, which does not check its allocations. */
+    stream in = {.context = context, .file = file};
+    readstat_io_t io = {open_stream, close_stream, seek_stream, read_stream, update_stream, &in, 0};
+    readstat_parser_t parser = {.handlers = handlers,
+                                .io = &io,
+                                .input_encoding = file->encoding,
+                                .output_encoding = "UTF-8"};
+    return explain(&in, run(&parser, file, data));
+}
+
+/* A transport file has no count of rows, and ReadStat would take a second data set for more. */
+static bool check_transport(const ef_context *context, const ef_seekable *input)
+{
+    static const char MEMBER[] = "HEADER RECORD*******MEMB";
+    const char *name = input->source->name;
+    if (input->size % TRANSPORT_RECORD != 0 || fseeko(input->file, 0, SEEK_SET) != 0)
+        return ef_fail_damaged(context, name, "it stops within a record");
+    size_t n_members = 0;
+    for (char record[TRANSPORT_RECORD]; fread_unlocked(record, sizeof record, 1, input->file);)
+        n_members += memcmp(record, MEMBER, sizeof MEMBER - 1) == 0;
+    return n_members <= 1 ||
+           ef_fail(context, ENDOFIT_BAD_INPUT,
+                   "%s holds %zu data sets; export the one to read as a file of its own", name,
+                   n_members);
+}
+
+/* Since Stata 13 a file starts and ends with a tag. */
+static bool check_stata(const ef_context *context, const ef_seekable *input)
+{
+    static const char LAST[] = "</stata_dta>";
+    char tail[4 * sizeof LAST];
+    FILE *file = input->file;
+    if (fseeko(file, 0, SEEK_SET) == 0 && getc(file) != '<')
+        return true;
+    return (fseeko(file, -(off_t)sizeof tail, SEEK_END) == 0 && fread(tail, sizeof tail, 1, file) &&
+            memmem(tail, sizeof tail, LAST, sizeof LAST - 1)) ||
+           ef_fail_damaged(context, input->source->name, "it stops early");
+}
+
+bool ef_statistical_check(const ef_context *context, const ef_statistical_file *file)
+{
+    if (file->format == EF_FILE_SAS_TRANSPORT)
+        return check_transport(context, file->input);
+    return file->format != EF_FILE_STATA || check_stata(context, file->input);
+}
