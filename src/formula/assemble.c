@@ -60,7 +60,8 @@ static size_t find_or_add(column_set *set, const ef_recipe *recipe)
 {
     for (size_t i = set->first_shared; i < set->count; i++) {
         const ef_recipe *other = &set->recipes[i];
-        if (other->n_parts == recipe->n_parts &&
+        if (other->n_parts == recipe->n_parts && other->spline == recipe->spline &&
+            other->spline_column == recipe->spline_column &&
             memcmp(other->parts, recipe->parts, recipe->n_parts * sizeof(ef_ingredient)) == 0)
             return i;
     }
@@ -94,7 +95,9 @@ static bool attach_columns(const builder *build, size_t equation, double *const 
         matrix->columns[c] = column;
         for (size_t i = design->n_treated; blank && i < design->n; i++)
             column[i] = build->effect_unknown[i] ? 0 : column[i];
-        if (build->plan->recipes[equation][c].n_parts > 1 &&
+        const ef_recipe *recipe = &build->plan->recipes[equation][c];
+        bool extrapolated = recipe->spline && equation == EF_EFFECT;
+        if ((recipe->n_parts > 1 || extrapolated) &&
             !check_product(build, matrix->names[c], column))
             return false;
     }

@@ -21,7 +21,7 @@ static bool describe_model(const ef_plan *plan, const endofit_options *options)
     sample->imputation = ef_string_copy(context, ef_option_text(options, EF_OPTION_IMPUTATION));
     const char **joined = EF_NEW(context, const char *, model->joined.count);
     for (size_t i = 0; joined && i < model->joined.count; i++)
-        joined[i] = ef_product_label(context, &model->variables, &model->joined.items[i]);
+        joined[i] = ef_string_copy(context, model->joined.items[i]);
     sample->joined = joined;
     sample->n_joined = model->joined.count;
     return !ef_failed(context);
@@ -37,9 +37,9 @@ static bool code_outcome(ef_plan *plan)
     return true;
 }
 
-static ef_part all_rows(const ef_plan *plan)
+static ef_subset all_rows(const ef_plan *plan)
 {
-    return (ef_part){.count = plan->frame.table->n_rows};
+    return (ef_subset){.count = plan->frame.table->n_rows};
 }
 
 /* Evaluates the variables, and returns the marks of the rows. */
@@ -59,7 +59,7 @@ static bool finish_plan(ef_plan *plan, const uint8_t *marks)
            ef_plan_columns(plan);
 }
 
-static bool complete_design(const ef_plan *plan, ef_part part, ef_design *design)
+static bool complete_design(const ef_plan *plan, ef_subset part, ef_design *design)
 {
     return ef_describe_sampling(plan->context, &plan->frame, part, design) &&
            ef_assemble(plan, design);

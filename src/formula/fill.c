@@ -39,15 +39,25 @@ static void multiply_part(const ef_value *value, int32_t level, const uint32_t *
     }
 }
 
+/* Fills columns[0] or, at the first column of a spline, all of the spline's. */
 static void fill_range(const ef_value *values, const ef_recipe *recipe, const uint32_t *rows,
-                       size_t first, size_t end, double *column)
+                       size_t first, size_t end, double *const *columns)
 {
+    const ef_ingredient *parts = recipe->parts;
+    rows += first;
+    if (recipe->spline_column > 0)
+        return;
+    if (recipe->spline)
+        ef_spline_evaluate(recipe->spline, values[parts[0].variable].numbers, rows, end - first,
+                           columns, first);
+    else if (recipe->n_parts > 0)
+        copy_part(&values[parts[0].variable], parts[0].code, rows, end - first, columns[0] + first);
     for (size_t i = first; recipe->n_parts == 0 && i < end; i++)
-        column[i] = 1;
-    for (size_t i = 0; i < recipe->n_parts; i++) {
-        ef_ingredient part = recipe->parts[i];
-        (i == 0 ? copy_part : multiply_part)(&values[part.variable], part.code, rows + first,
-                                             end - first, column + first);
+        columns[0][i] = 1;
+    for (size_t c = 0; c < (recipe->spline ? recipe->spline->n_columns : 1); c++) {
+        for (size_t i = 1; i < recipe->n_parts; i++)
+            multiply_part(&values[parts[i].variable], parts[i].code, rows, end - first,
+                          columns[c] + first);
     }
 }
 
@@ -71,9 +81,9 @@ bool ef_fill_columns(const ef_context *context, const ef_value *values, const ef
     for (size_t c = 0; c < n_columns; c++) {
         for (size_t b = 0; b < n_blocks; b++) {
             fill_range(values, &recipes[c], selection.rows, split * b / n_blocks,
-                       split * (b + 1) / n_blocks, columns[c]);
+                       split * (b + 1) / n_blocks, columns + c);
             fill_range(values, &recipes[c], selection.rows, split + rest * b / n_blocks,
-                       split + rest * (b + 1) / n_blocks, columns[c]);
+                       split + rest * (b + 1) / n_blocks, columns + c);
         }
     }
     return true;

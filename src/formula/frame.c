@@ -2,7 +2,7 @@
 
 #include "formula/factors.h"
 
-static void mark_needs(const ef_specification *model, ef_need *needs)
+static bool mark_needs(const ef_context *context, const ef_specification *model, ef_need *needs)
 {
     needs[model->outcome] = needs[model->treatment] = EF_FOR_ALL;
     const uint32_t sampling[] = {model->weights, model->cluster, model->strata};
@@ -11,16 +11,16 @@ static void mark_needs(const ef_specification *model, ef_need *needs)
             needs[sampling[i]] = EF_FOR_ALL;
     }
     for (size_t equation = 0; equation < model->n_equations; equation++) {
-        const ef_products *terms = &model->equations[equation].terms;
+        const bool *used = ef_variables_of(context, model, equation);
         ef_need need = equation == EF_EFFECT ? EF_FOR_TREATED : EF_FOR_ALL;
-        for (size_t i = 0; i < terms->count; i++) {
-            for (size_t j = 0; j < terms->items[i].order; j++) {
-                uint32_t variable = terms->items[i].variables[j];
-                if (needs[variable] < need)
-                    needs[variable] = need;
-            }
+        if (!used)
+            return false;
+        for (size_t v = 0; v < model->variables.labels.count; v++) {
+            if (used[v] && needs[v] < need)
+                needs[v] = need;
         }
     }
+    return true;
 }
 
 static bool evaluate_column(const ef_evaluator *evaluator, const ef_node *node, ef_value *value)
@@ -40,9 +40,8 @@ bool ef_frame_evaluate(const ef_context *context, const endofit_table *table,
                         .model = model,
                         .needs = EF_NEW(context, ef_need, count),
                         .values = EF_NEW(context, ef_value, count)};
-    if (!frame->needs || !frame->values)
+    if (!frame->needs || !frame->values || !mark_needs(context, model, frame->needs))
         return false;
-    mark_needs(model, frame->needs);
     for (size_t i = 0; i < count; i++) {
         const ef_node *node = model->variables.nodes[i];
         ef_value *value = &frame->values[i];

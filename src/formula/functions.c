@@ -161,9 +161,10 @@ static bool fail_unknown(const ef_context *context, const ef_node *call)
                                         "pmin",    "pmax",       "ifelse",    "is.na",  "factor",
                                         "relevel", "as.numeric", "as.factor", "ceiling"};
     static const char *const advice[][2] = {
-        {"s", "write a curve as age + I(age^2), or bend a line with pmax(age - 60, 0)"},
-        {"ns", "bend a line with age + pmax(age - 60, 0)"},
-        {"bs", "bend a line with age + pmax(age - 60, 0)"},
+        {"s", "a smooth is a whole term of a formula, as in y ~ s(log(age)) + sex"},
+        {"te", "write s(age, by = sex), or a smooth of each variable"},
+        {"ns", "write a smooth, as in s(age), or bend a line with age + pmax(age - 60, 0)"},
+        {"bs", "write a smooth, as in s(age), or bend a line with age + pmax(age - 60, 0)"},
         {"poly", "write the powers out, as in age + I(age^2)"},
         {"scale", "write the centre and the unit out, as in I((age - 60) / 10)"},
         {"mean", "write the number itself, as in I(age - 60)"},

@@ -19,7 +19,7 @@ static uint64_t hash(uint64_t key, uint32_t parent)
     return (mixed ^ (mixed >> 32)) * golden;
 }
 
-bool ef_group_rows(const ef_context *context, const ef_value *value, ef_part part,
+bool ef_group_rows(const ef_context *context, const ef_value *value, ef_subset part,
                    const ef_groups *within, ef_groups *groups)
 {
     unsigned bits = 1;
@@ -34,13 +34,13 @@ bool ef_group_rows(const ef_context *context, const ef_value *value, ef_part par
     for (size_t i = 0; i < part.count; i++) {
         uint32_t parent = within ? within->of[i] : 0;
         groups->of[i] = EF_NO_GROUP;
-        if (parent == EF_NO_GROUP || !ef_known_at(value, ef_part_row(part, i)))
+        if (parent == EF_NO_GROUP || !ef_known_at(value, ef_subset_row(part, i)))
             continue;
-        uint64_t key = key_at(value, ef_part_row(part, i));
+        uint64_t key = key_at(value, ef_subset_row(part, i));
         size_t slot = hash(key, parent) >> (64 - bits);
         for (; slots[slot]; slot = (slot + 1) & (n_slots - 1)) {
             size_t other = groups->first[slots[slot] - 1];
-            if (key_at(value, ef_part_row(part, other)) == key &&
+            if (key_at(value, ef_subset_row(part, other)) == key &&
                 (!within || within->of[other] == parent))
                 break;
         }

@@ -60,7 +60,7 @@ ef_imputation *ef_split_imputations(const ef_frame *frame, const uint8_t *marks,
     ef_value column;
     ef_groups groups;
     if (!ef_evaluate(&evaluator, &(ef_node){.kind = EF_NODE_NAME, .text = name}, &column) ||
-        !ef_group_rows(context, &column, (ef_part){.count = n_rows}, NULL, &groups))
+        !ef_group_rows(context, &column, (ef_subset){.count = n_rows}, NULL, &groups))
         return NULL;
     tally *tallies = EF_NEW(context, tally, groups.count);
     ef_imputation *imputations = EF_NEW(context, ef_imputation, groups.count);

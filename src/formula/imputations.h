@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *label;
-    ef_part part; /* with the rows that --where leaves out */
+    ef_subset part; /* with the rows that --where leaves out */
 } ef_imputation;
 
 /* Those of the column `name` that --where does not empty: at least two, in the frame's pool. */

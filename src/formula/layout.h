@@ -4,6 +4,7 @@
 #define EF_FORMULA_LAYOUT_H
 
 #include "formula/design.h"
+#include "formula/spline.h"
 #include "formula/terms.h"
 
 enum {
@@ -27,6 +28,10 @@ typedef struct {
 typedef struct {
     ef_ingredient parts[EF_MAX_ORDER];
     size_t n_parts;
+    /* With a spline, one of its columns at the first part takes that part's place. A spline's
+     * columns always come all together and in order. */
+    const ef_spline *spline;
+    size_t spline_column;
 } ef_recipe;
 
 /* Sets all of `matrix` but its columns and treatment_only, in the pool of `context`, and returns a

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formula/factors.h"
+#include "formula/smooths.h"
 
 static bool add_reference(const ef_plan *plan, const char *variable, const char *level)
 {
@@ -53,18 +54,18 @@ static bool find_levels(const ef_plan *plan, uint32_t variable, bool among_treat
 
 static bool find_equation_levels(ef_plan *plan, size_t equation)
 {
-    const ef_products *terms = &plan->model.equations[equation].terms;
-    ef_levels *levels = EF_NEW(plan->scratch, ef_levels, plan->model.variables.labels.count);
+    size_t count = plan->model.variables.labels.count;
+    const bool *used = ef_variables_of(plan->scratch, &plan->model, equation);
+    ef_levels *levels = EF_NEW(plan->scratch, ef_levels, count);
+    if (!used || !levels)
+        return false;
     plan->levels[equation] = levels;
-    for (size_t t = 0; levels && t < terms->count; t++) {
-        for (size_t i = 0; i < terms->items[t].order; i++) {
-            uint32_t variable = terms->items[t].variables[i];
-            if (!plan->frame.values[variable].numbers && levels[variable].count == 0 &&
-                !find_levels(plan, variable, equation == EF_EFFECT, &levels[variable]))
-                return false;
-        }
+    for (uint32_t v = 0; v < count; v++) {
+        if (used[v] && !plan->frame.values[v].numbers &&
+            !find_levels(plan, v, equation == EF_EFFECT, &levels[v]))
+            return false;
     }
-    return levels != NULL;
+    return true;
 }
 
 /* A factor has a reference only where some term leaves its first level out. */
@@ -89,9 +90,13 @@ static void mark_treatment_only(ef_plan *plan, size_t equation)
 {
     const ef_products *terms = &plan->model.equations[equation].terms;
     const ef_matrix *matrix = &plan->matrices[equation];
-    for (size_t t = 0; t < terms->count; t++)
+    for (size_t t = 0; t < terms->count; t++) {
+        const ef_product *term = &terms->items[t];
+        bool smoothed = term->order == 1 &&
+                        ef_smooths_cover(&plan->model.smooths[EF_OUTCOME], term->variables[0]);
         matrix->terms[matrix->intercept + t].treatment_only =
-            !ef_products_contain(&plan->model.equations[EF_OUTCOME].terms, &terms->items[t]);
+            !smoothed && !ef_products_contain(&plan->model.equations[EF_OUTCOME].terms, term);
+    }
 }
 
 bool ef_plan_columns(ef_plan *plan)
@@ -105,7 +110,8 @@ bool ef_plan_columns(ef_plan *plan)
         plan->recipes[equation] =
             ef_lay_out(plan->context, plan->scratch, &model->variables, plan->levels[equation],
                        &model->equations[equation], room, matrix);
-        if (!plan->recipes[equation] || !list_references(plan, equation))
+        if (!plan->recipes[equation] || !list_references(plan, equation) ||
+            !ef_lay_out_smooths(plan, equation, room))
             return false;
         if (equation >= EF_TREATMENT)
             mark_treatment_only(plan, equation);

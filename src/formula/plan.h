@@ -6,6 +6,11 @@
 #include "formula/layout.h"
 
 typedef struct {
+    const ef_spline *spline; /* NULL for a random effect */
+    const ef_smooth *curve;
+} ef_planned_smooth;
+
+typedef struct {
     const ef_context *context; /* for what the designs keep */
     const ef_context *scratch;
     ef_specification model;
@@ -14,6 +19,7 @@ typedef struct {
     ef_levels *levels[EF_FORMULA_COUNT];  /* for each variable that the equation uses */
     ef_matrix matrices[EF_FORMULA_COUNT]; /* without their columns */
     ef_recipe *recipes[EF_FORMULA_COUNT];
+    ef_planned_smooth *smooths[EF_FORMULA_COUNT]; /* for each of the model's */
 } ef_plan;
 
 /* Given the fields up to `whole`, sets the others and the reference levels in its sample. */

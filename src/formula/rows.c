@@ -218,7 +218,7 @@ static bool blame_variable(const ef_frame *frame, size_t variable, const uint8_t
 }
 
 static bool count_missing(const ef_context *context, const ef_frame *frame, const uint8_t *marks,
-                          ef_part part, endofit_sample *sample)
+                          ef_subset part, endofit_sample *sample)
 {
     const ef_context *scratch = frame->evaluator.context;
     uint32_t *rows = ef_alloc_rows(scratch, sample->n_dropped + 1, sizeof *rows);
@@ -227,8 +227,8 @@ static bool count_missing(const ef_context *context, const ef_frame *frame, cons
         return false;
     blame list = {.rows = rows};
     for (size_t i = 0; list.n_rows < sample->n_dropped; i++) {
-        rows[list.n_rows] = ef_part_row(part, i);
-        list.n_rows += (marks[ef_part_row(part, i)] & LEFT_OUT) == MISSING;
+        rows[list.n_rows] = ef_subset_row(part, i);
+        list.n_rows += (marks[ef_subset_row(part, i)] & LEFT_OUT) == MISSING;
     }
     for (size_t v = 0; list.n_rows > 0 && v < frame->model->variables.labels.count; v++) {
         if (frame->needs[v] != EF_UNUSED && !blame_variable(frame, v, marks, &list, explained))
@@ -250,7 +250,7 @@ static bool count_missing(const ef_context *context, const ef_frame *frame, cons
 
 /* ---- The rows in use ------------------------------------------------------------------------- */
 
-static bool count_rows(const ef_frame *frame, const uint8_t *marks, ef_part part,
+static bool count_rows(const ef_frame *frame, const uint8_t *marks, ef_subset part,
                        endofit_sample *sample)
 {
     uint32_t n_filtered = 0;
@@ -259,7 +259,7 @@ static bool count_rows(const ef_frame *frame, const uint8_t *marks, ef_part part
     uint32_t n_treated = 0;
     uint8_t seen = 0;
     for (size_t i = 0; i < part.count; i++) {
-        uint8_t mark = marks[ef_part_row(part, i)];
+        uint8_t mark = marks[ef_subset_row(part, i)];
         uint8_t used = (mark & LEFT_OUT) == 0;
         n_filtered += mark & FILTERED;
         n_weightless += (mark & WEIGHTLESS) != 0;
@@ -274,7 +274,7 @@ static bool count_rows(const ef_frame *frame, const uint8_t *marks, ef_part part
     sample->n = n;
     sample->n_treated = n_treated;
     for (size_t i = 0; (seen & (NOT_FINITE | MODIFIER_NOT_FINITE)) && i < part.count; i++) {
-        size_t row = ef_part_row(part, i);
+        size_t row = ef_subset_row(part, i);
         if ((marks[row] & (LEFT_OUT | NOT_FINITE)) == NOT_FINITE)
             return fail_not_finite(frame, row, EF_FOR_ALL);
         if ((marks[row] & (LEFT_OUT | TREATED)) == TREATED && (marks[row] & MODIFIER_NOT_FINITE))
@@ -309,12 +309,12 @@ static bool check_arms(const ef_context *scratch, const endofit_sample *sample)
     return message && ef_fail(scratch, ENDOFIT_BAD_INPUT, "%s", message);
 }
 
-static void order_rows(const uint8_t *marks, ef_part part, size_t n_treated, uint32_t *rows)
+static void order_rows(const uint8_t *marks, ef_subset part, size_t n_treated, uint32_t *rows)
 {
     size_t treated = 0;
     size_t untreated = n_treated;
     for (size_t i = 0; i < part.count; i++) {
-        uint32_t row = ef_part_row(part, i);
+        uint32_t row = ef_subset_row(part, i);
         if (marks[row] & LEFT_OUT)
             continue;
         /* Arithmetic instead of a branch, which would be a coin toss. */
@@ -326,7 +326,7 @@ static void order_rows(const uint8_t *marks, ef_part part, size_t n_treated, uin
 }
 
 bool ef_select_rows(const ef_context *context, const ef_frame *frame, const uint8_t *marks,
-                    ef_part part, ef_design *design)
+                    ef_subset part, ef_design *design)
 {
     endofit_sample *sample = &design->sample;
     if (!count_rows(frame, marks, part, sample) ||

@@ -8,9 +8,9 @@
 typedef struct {
     const uint32_t *rows; /* [count], ascending; NULL for the first `count` */
     size_t count;
-} ef_part;
+} ef_subset;
 
-static inline uint32_t ef_part_row(ef_part part, size_t index)
+static inline uint32_t ef_subset_row(ef_subset part, size_t index)
 {
     return part.rows ? part.rows[index] : (uint32_t)index;
 }
@@ -24,6 +24,6 @@ const uint8_t *ef_mark_rows(const ef_frame *frame);
 
 /* Sets the design's rows and the counts in its sample, in the pool of `context`. */
 bool ef_select_rows(const ef_context *context, const ef_frame *frame, const uint8_t *marks,
-                    ef_part part, ef_design *design);
+                    ef_subset part, ef_design *design);
 
 #endif

@@ -23,7 +23,7 @@ static bool scale_weights(const ef_context *context, const ef_value *column, ef_
 typedef struct {
     const ef_context *context, *scratch;
     const ef_frame *frame;
-    ef_part part;
+    ef_subset part;
     ef_groups strata, clusters; /* zeroed without the option */
     uint32_t *stratum_number;   /* for each of `strata`, its number in the design plus one, or 0 */
 } survey;
@@ -69,7 +69,7 @@ static bool number_units(survey *all, ef_design *design)
         /* The rows of each arm ascend, as those of the part do. */
         if (i == design->n_treated)
             place = 0;
-        while (ef_part_row(all->part, place) != design->table_rows[i])
+        while (ef_subset_row(all->part, place) != design->table_rows[i])
             place++;
         if (clustered)
             unit[i] = number_of(unit_number, all->clusters.of[place], &sampling->n_units);
@@ -107,7 +107,7 @@ static bool check_units(const survey *all, const ef_design *design)
         uint32_t number = all->stratum_number[s];
         if (!number || design->sampling.units_in_stratum[number - 1] > 1)
             continue;
-        size_t row = ef_part_row(all->part, all->strata.first[s]);
+        size_t row = ef_subset_row(all->part, all->strata.first[s]);
         const char *name = ef_value_text(all->scratch, &values[model->strata], row);
         return name && ef_fail(all->context, ENDOFIT_BAD_INPUT,
                                "stratum %s of the column %s has only one %s, so its variance "
@@ -123,7 +123,7 @@ static bool check_units(const survey *all, const ef_design *design)
                            design->sample.cluster, name);
 }
 
-bool ef_describe_sampling(const ef_context *context, const ef_frame *frame, ef_part part,
+bool ef_describe_sampling(const ef_context *context, const ef_frame *frame, ef_subset part,
                           ef_design *design)
 {
     const ef_specification *model = frame->model;

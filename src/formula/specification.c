@@ -77,7 +77,8 @@ static bool unify_names(const ef_context *context, const endofit_table *table,
 {
     if (!node)
         return true;
-    if (node->kind == EF_NODE_NAME) {
+    /* Where the quotes of bs = "cr" are missing, s() has a better message than the table. */
+    if (node->kind == EF_NODE_NAME && !(node->keyword && strcmp(node->keyword, "bs") == 0)) {
         const ef_column *column = ef_table_find(context, table, node->text);
         if (!column)
             return false;
@@ -202,9 +203,9 @@ static bool strip_treatment(const ef_context *context, ef_specification *model,
         const ef_node *node = model->variables.nodes[term->variables[i]];
         relation found = treatment->relations[term->variables[i]];
         uint32_t place = 0;
-        if (found == MIXED)
+        if (found == MIXED || (found == DERIVED && ef_is_call(node, "s")))
             return ef_fail_at(context, ENDOFIT_BAD_INPUT, node,
-                              "this mixes the treatment with other columns; put what modifies "
+                              "this makes a covariate from the treatment; put what modifies "
                               "its effect in --effect, as in --effect '~ age'");
         if (found == DERIVED && !ef_variables_add(context, &model->aliases, node, &place))
             return false;
@@ -286,18 +287,57 @@ static bool separate_responses(const ef_context *context, ef_specification *mode
 
 /* ---- The equations --------------------------------------------------------------------------- */
 
+static bool extract_smooths(const ef_context *context, ef_specification *model)
+{
+    for (size_t i = 0; i < model->n_equations; i++) {
+        if (!ef_extract_smooths(context, &model->variables, &model->equations[i].terms,
+                                &model->smooths[i]))
+            return false;
+    }
+    const ef_smooth_terms *instruments = &model->smooths[EF_INSTRUMENTS];
+    return instruments->count == 0 ||
+           ef_fail_at(context, ENDOFIT_BAD_USAGE, instruments->items[0].call,
+                      "an instrument cannot be a smooth; write its terms, as in x + I(x^2)");
+}
+
 static bool join_outcome_terms(const ef_context *context, ef_specification *model)
 {
     const ef_products *outcome = &model->equations[EF_OUTCOME].terms;
     ef_products *treatment = &model->equations[EF_TREATMENT].terms;
     for (size_t i = 0; i < outcome->count; i++) {
         if (!ef_products_contain(treatment, &outcome->items[i]) &&
-            !ef_products_add(context, &model->joined, &outcome->items[i]))
+            !ef_names_add(context, &model->joined,
+                          ef_product_label(context, &model->variables, &outcome->items[i])))
             return false;
     }
     ef_products typed = *treatment;
     *treatment = (ef_products){0};
     return add_all(context, treatment, outcome) && add_all(context, treatment, &typed);
+}
+
+/* A smooth of the same variable in the treatment's own formula takes the place of the outcome's. */
+static bool join_outcome_smooths(const ef_context *context, ef_specification *model)
+{
+    const ef_smooth_terms *outcome = &model->smooths[EF_OUTCOME];
+    ef_smooth_terms *treatment = &model->smooths[EF_TREATMENT];
+    ef_smooth_terms typed = *treatment;
+    *treatment = (ef_smooth_terms){0};
+    for (size_t i = 0; i < outcome->count; i++) {
+        const ef_smooth_term *term = &outcome->items[i];
+        if (ef_smooths_cover(&typed, term->x))
+            continue;
+        const char *label = term->label;
+        if (term->by != EF_NO_VARIABLE)
+            label = ef_print(context, "%s:%s", label, model->variables.labels.items[term->by]);
+        if (!ef_names_add(context, &model->joined, label) ||
+            !ef_smooths_add(context, treatment, term))
+            return false;
+    }
+    for (size_t i = 0; i < typed.count; i++) {
+        if (!ef_smooths_add(context, treatment, &typed.items[i]))
+            return false;
+    }
+    return true;
 }
 
 /* The first stage has the outcome's terms, and then the instruments. */
@@ -317,6 +357,7 @@ static bool complete_instruments(const ef_context *context, ef_specification *mo
             return false;
     }
     model->equations[EF_INSTRUMENTS] = all;
+    model->smooths[EF_INSTRUMENTS] = model->smooths[EF_OUTCOME];
     return all.terms.count > outcome->terms.count ||
            ef_fail_at(context, ENDOFIT_BAD_INPUT, typed,
                       "name at least one instrument that is not a covariate in --outcome");
@@ -359,7 +400,26 @@ bool ef_specification_read(const ef_context *context, const endofit_table *table
            unify_names(context, table, spellings, typed.where) &&
            unify_names(context, table, spellings, typed.instruments) &&
            expand_formulas(context, &typed, model) && separate_responses(context, model, &typed) &&
+           extract_smooths(context, model) &&
            complete_instruments(context, model, typed.instruments) &&
            add_sampling_columns(context, table, options, spellings, model) &&
-           (ef_option_flag(options, EF_OPTION_AS_WRITTEN) || join_outcome_terms(context, model));
+           (ef_option_flag(options, EF_OPTION_AS_WRITTEN) ||
+            (join_outcome_terms(context, model) && join_outcome_smooths(context, model)));
+}
+
+bool *ef_variables_of(const ef_context *context, const ef_specification *model, size_t equation)
+{
+    const ef_products *terms = &model->equations[equation].terms;
+    const ef_smooth_terms *smooths = &model->smooths[equation];
+    bool *used = EF_NEW(context, bool, model->variables.labels.count);
+    for (size_t t = 0; used && t < terms->count; t++) {
+        for (size_t i = 0; i < terms->items[t].order; i++)
+            used[terms->items[t].variables[i]] = true;
+    }
+    for (size_t t = 0; used && t < smooths->count; t++) {
+        used[smooths->items[t].x] = true;
+        if (smooths->items[t].by != EF_NO_VARIABLE)
+            used[smooths->items[t].by] = true;
+    }
+    return used;
 }

@@ -279,7 +279,7 @@ static bool expand_operator(expansion *state, const ef_node *node, ef_products *
                           "write I(a/b) for a ratio, or a + a:b to nest b within a");
     if (ef_is_operator(node, "|") && first->kind == EF_NODE_NUMBER)
         return ef_fail_at(state->context, ENDOFIT_BAD_USAGE, node,
-                          "random effects are not available; write factor() of the grouping");
+                          "write a random effect as s(hospital, bs = \"re\")");
     return ef_fail_at(state->context, ENDOFIT_BAD_USAGE, node,
                       "%s does not join terms; put the calculation inside I(), as in I(age > 60)",
                       node->text);

@@ -9,6 +9,8 @@ enum {
     EF_MAX_TERMS = 2000
 };
 
+#define EF_NO_VARIABLE UINT32_MAX
+
 /* The expressions that terms are made of, such as age and log(bmi), each once. */
 typedef struct {
     ef_names labels;

@@ -25,7 +25,7 @@ static void bad_syntax_is_shown_with_a_caret(void **state)
                                            {"y ~ bmi + age > 40", "inside I()"},
                                            {"y ~ bmi / age", "I(a/b)"},
                                            {"y ~ 2 * age", "inside I()"},
-                                           {"y ~ s(age)", "I(age^2)"},
+                                           {"y ~ log(s(age))", "a whole term"},
                                            {"y ~ poly(age, 2)", "I(age^2)"},
                                            {"y ~ sqr(age)", "did you mean sqrt()"},
                                            {"y ~ log(age, bas = 2)", "log(x, base)"},
