@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-static void add_block(ef_document *document, ef_block block)
+void ef_document_add(ef_document *document, ef_block block)
 {
     if (ef_failed(document->context))
         return;
@@ -21,12 +21,21 @@ void ef_document_print(ef_document *document, ef_block_kind kind, const char *fo
     va_start(arguments, format);
     ef_text_vprint(&text, format, arguments);
     va_end(arguments);
-    add_block(document, (ef_block){.kind = kind, .text = ef_text_string(&text)});
+    for (size_t i = 0; i < text.length; i++)
+        if (text.bytes[i] == '\n')
+            text.bytes[i] = ' ';
+    ef_document_add(document, (ef_block){.kind = kind, .text = ef_text_string(&text)});
 }
 
 void ef_document_table(ef_document *document, size_t n_columns)
 {
-    add_block(document, (ef_block){.kind = EF_BLOCK_TABLE, .n_columns = n_columns});
+    ef_document_add(document, (ef_block){.kind = EF_BLOCK_TABLE, .n_columns = n_columns});
+}
+
+void ef_document_wrapping_table(ef_document *document, size_t n_columns)
+{
+    ef_document_add(document,
+                    (ef_block){.kind = EF_BLOCK_TABLE, .n_columns = n_columns, .wraps = true});
 }
 
 void ef_document_cell(ef_document *document, ef_cell cell)

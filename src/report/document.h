@@ -28,6 +28,7 @@ typedef struct {
     const char *text; /* of all but a table */
     ef_cell *cells;   /* row by row, the header first */
     size_t n_cells, n_columns;
+    bool wraps;
 } ef_block;
 
 /* Start it as `ef_document document = {.context = context}`. */
@@ -37,11 +38,17 @@ typedef struct {
     size_t n_blocks;
 } ef_document;
 
+void ef_document_add(ef_document *document, ef_block block);
+
+/* Line breaks in the text become spaces. */
 void ef_document_print(ef_document *document, ef_block_kind kind, const char *format, ...)
     EF_PRINTF(3, 4);
 
 /* Begins a table. The first `n_columns` cells that follow are its header. */
 void ef_document_table(ef_document *document, size_t n_columns);
+
+/* One that splits into several where the page is too narrow, each with the first column. */
+void ef_document_wrapping_table(ef_document *document, size_t n_columns);
 
 /* Begins a table, with its header. */
 void ef_document_header(ef_document *document, const char *const *names, size_t n_columns);

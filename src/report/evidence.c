@@ -14,6 +14,10 @@ static const struct {
     {"rho", "Does rho differ from 0?", "Does rho differ from 0 for"},
     {"instrument_strength", "Do the treatment-only terms predict treatment?",
      "Is treatment predicted by"},
+    {"scale", "Does the scale differ from 1?", "Does the scale differ from 1 for"},
+    {"skewness", "Are the errors skewed?", "Are the errors skewed for"},
+    {"tails", "Are the errors' tails not normal?", "Are the tails not normal for"},
+    {"proportional", "Does the effect depend on the untreated value?", "Is it proportional for"},
 };
 
 static const char *question(const ef_context *context, const endofit_test *test)
@@ -25,22 +29,71 @@ static const char *question(const ef_context *context, const endofit_test *test)
     return test->term ? ef_print(context, "%s: %s", test->name, test->term) : test->name;
 }
 
+const char *ef_statistic_name(const endofit_result *result)
+{
+    return isfinite(result->df) ? "F" : "Chi-square";
+}
+
+void ef_add_test_cells(ef_document *document, const endofit_result *result, endofit_test test)
+{
+    double statistic = isfinite(result->df) ? test.statistic / test.df : test.statistic;
+    ef_document_cell(document, ef_cell_fixed(statistic, 2));
+    ef_document_cell(document, ef_cell_fixed(test.df, test.df == floor(test.df) ? 0 : 1));
+    ef_document_cell(document, ef_cell_p_value(test.p_value));
+}
+
 void ef_describe_tests(ef_document *document, const endofit_result *result)
 {
     if (result->n_tests == 0)
         return;
     ef_document_print(document, EF_BLOCK_HEADING, "Tests: a small p-value is evidence for yes");
-    const ef_cell header[] = {ef_cell_text(""), ef_cell_text("Chi-square"), ef_cell_text("df"),
-                              ef_cell_text("p-value")};
-    ef_document_table(document, EF_COUNT(header));
-    ef_document_cells(document, header, EF_COUNT(header));
+    const char *header[] = {"", ef_statistic_name(result), "df", "p-value"};
+    ef_document_header(document, header, EF_COUNT(header));
     for (size_t i = 0; i < result->n_tests; i++) {
-        const endofit_test *test = &result->tests[i];
-        const ef_cell row[EF_COUNT(header)] = {
-            ef_cell_text(question(document->context, test)), ef_cell_fixed(test->statistic, 2),
-            ef_cell_fixed(test->df, test->df == floor(test->df) ? 0 : 1),
-            ef_cell_p_value(test->p_value)};
-        ef_document_cells(document, row, EF_COUNT(row));
+        ef_document_cell(document, ef_cell_text(question(document->context, &result->tests[i])));
+        ef_add_test_cells(document, result, result->tests[i]);
+    }
+}
+
+double ef_find_figure(const endofit_result *result, const char *name)
+{
+    for (size_t i = 0; i < result->n_figures; i++)
+        if (strcmp(result->figures[i].name, name) == 0)
+            return result->figures[i].value;
+    return NAN;
+}
+
+static const char *figure_in_words(const char *name)
+{
+    static const struct {
+        const char *name, *words;
+    } FIGURES[] = {{"weight_mean", "Mean stabilised weight"},
+                   {"weight_min", "Smallest weight"},
+                   {"weight_max", "Largest weight"},
+                   {"first_stage_f", "First-stage F"},
+                   {"implied_rho", "Implied rho"},
+                   {"implied_sigma", "Implied sigma"},
+                   {"bootstrap_replicates", "Bootstrap replicates"},
+                   {"bootstrap_failed", "Replicates that failed"},
+                   {"imputations", "Imputations"},
+                   {"imputations_failed", "Imputations that failed"}};
+    for (size_t i = 0; i < EF_COUNT(FIGURES); i++)
+        if (strcmp(name, FIGURES[i].name) == 0)
+            return FIGURES[i].words;
+    return name;
+}
+
+void ef_describe_figures(ef_document *document, const endofit_result *result)
+{
+    if (result->n_figures == 0)
+        return;
+    ef_document_print(document, EF_BLOCK_HEADING, "Details of the method");
+    ef_document_header(document, (const char *const[]){"", "Value"}, 2);
+    for (size_t i = 0; i < result->n_figures; i++) {
+        double value = result->figures[i].value;
+        ef_document_cell(document, ef_cell_text(figure_in_words(result->figures[i].name)));
+        ef_document_cell(document, value == floor(value) ? ef_cell_number(value)
+                                                         : ef_cell_estimate(value, NAN));
     }
 }
 
@@ -74,7 +127,7 @@ static void describe_maxima(ef_document *document, const endofit_result *result)
                       "The likelihood has %zu maxima, here with their outcome equations, the "
                       "highest first. Add --maximum K for the full report of another.",
                       count);
-    ef_document_table(document, 1 + count);
+    ef_document_wrapping_table(document, 1 + count);
     ef_document_cell(document, ef_cell_text(""));
     for (size_t k = 0; k < count; k++)
         ef_document_cell(document, ef_cell_text(maximum_label(document->context, result, k)));

@@ -66,6 +66,17 @@ static void widen(extent *column, extent cell)
     column->width = larger(larger(column->width, cell.width), column->whole + column->fraction);
 }
 
+size_t ef_column_width(const ef_context *context, const ef_block *table, size_t column)
+{
+    extent widest = {0};
+    for (size_t i = column; i < table->n_cells; i += table->n_columns) {
+        const char *string = ef_cell_string(context, table->cells[i]);
+        if (string)
+            widen(&widest, measure(table->cells[i], string));
+    }
+    return widest.width;
+}
+
 static size_t space_before(extent cell, extent column)
 {
     if (cell.numeric)

@@ -5,22 +5,54 @@
 #include "report/document.h"
 #include "report/json.h"
 
-/* Fills an empty JSON object. */
-void ef_result_json(ef_json object, const endofit_result *result);
+enum {
+    EF_FORMAT_VERSION = 1
+};
 
-/* The table for CSV: its header, then the rows of each fit or failed method. */
+/* ---- Looking things up ---- */
+
+/* Whether the fit models the outcome and the treatment with correlated errors. */
+bool ef_is_joint(const endofit_result *result);
+bool ef_is_rho(const endofit_coefficient *coefficient);
+
+/* NULL and NaN where the result has none of that name. */
+const endofit_effect *ef_find_effect(const endofit_result *result, const char *name);
+double ef_find_figure(const endofit_result *result, const char *name);
+
+/* ---- JSON ---- */
+
+/* Each fills an empty object. */
+void ef_result_json(ef_json object, const endofit_result *result);
+void ef_failure_json(ef_json object, const endofit_attempt *fit);
+
+/* Each adds to an array. */
+void ef_coefficient_json(ef_json rows, const endofit_coefficient *coefficient);
+void ef_effects_json(ef_json rows, const endofit_result *result);
+
+/* ---- CSV: the header, then the rows of each fit or failed method ---- */
+
 void ef_tidy_begin(ef_document *document);
 void ef_tidy_result(ef_document *document, const endofit_result *result);
 void ef_tidy_failure(ef_document *document, const char *method);
 
-/* The whole page. A section that the result has nothing for is left out. */
+/* ---- The page, and its sections. One that the result has nothing for is left out. ---- */
+
 void ef_describe_result(ef_document *document, const endofit_result *result);
 
-/* List items that say which rows and terms were used. */
-void ef_describe_sample(ef_document *document, const endofit_sample *sample);
-
-/* The sections on tests, the likelihood and its maxima. */
+/* List items that say which variables, rows, terms and design were used. */
+void ef_describe_setting(ef_document *document, const endofit_result *result);
+void ef_describe_estimates(ef_document *document, const endofit_result *result);
+void ef_describe_figures(ef_document *document, const endofit_result *result);
 void ef_describe_tests(ef_document *document, const endofit_result *result);
 void ef_describe_likelihood(ef_document *document, const endofit_result *result);
+void ef_describe_warnings(ef_document *document, const endofit_result *result);
+
+/* A table of estimates with intervals, and two more columns if `more` names them. */
+void ef_begin_estimates(ef_document *document, double level, const char *const *more);
+void ef_add_estimate(ef_document *document, const endofit_coefficient *row);
+
+/* "Chi-square" or "F", and a test's three cells: that statistic, its df and the p-value. */
+const char *ef_statistic_name(const endofit_result *result);
+void ef_add_test_cells(ef_document *document, const endofit_result *result, endofit_test test);
 
 #endif

@@ -1,9 +1,5 @@
 #include "report/result.h"
 
-enum {
-    FORMAT_VERSION = 1
-};
-
 static void add_sample(ef_json object, const endofit_sample *sample)
 {
     ef_json_text(object, "outcome", sample->outcome);
@@ -11,6 +7,14 @@ static void add_sample(ef_json object, const endofit_sample *sample)
     ef_json_text(object, "where", sample->where);
     ef_json_count(object, "n_rows", sample->n_rows);
     ef_json_count(object, "n_filtered", sample->n_filtered);
+    ef_json_count(object, "n_zero_weight", sample->n_zero_weight);
+    ef_json_flag(object, "binary_outcome", sample->binary_outcome);
+    ef_json_text(object, "weights", sample->weights);
+    ef_json_text(object, "cluster", sample->cluster);
+    ef_json_text(object, "strata", sample->strata);
+    ef_json_text(object, "imputation", sample->imputation);
+    ef_json_count(object, "n_clusters", sample->n_clusters);
+    ef_json_count(object, "n_strata", sample->n_strata);
     ef_json missing = ef_json_array(object, "missing");
     for (size_t i = 0; i < sample->n_missing; i++) {
         ef_json row = ef_json_object(missing, NULL);
@@ -37,20 +41,17 @@ static ef_json add_estimate(ef_json rows, const endofit_coefficient *coefficient
     return row;
 }
 
-static void add_coefficients(ef_json rows, const endofit_result *result)
+void ef_coefficient_json(ef_json rows, const endofit_coefficient *coefficient)
 {
-    for (size_t i = 0; i < result->n_coefficients; i++) {
-        const endofit_coefficient *coefficient = &result->coefficients[i];
-        ef_json row = add_estimate(rows, coefficient, coefficient->estimate);
-        ef_json_number(row, "std_error", coefficient->std_error);
-        ef_json_number(row, "statistic", coefficient->statistic);
-        ef_json_number(row, "p_value", coefficient->p_value);
-        ef_json_number(row, "conf_low", coefficient->conf_low);
-        ef_json_number(row, "conf_high", coefficient->conf_high);
-    }
+    ef_json row = add_estimate(rows, coefficient, coefficient->estimate);
+    ef_json_number(row, "std_error", coefficient->std_error);
+    ef_json_number(row, "statistic", coefficient->statistic);
+    ef_json_number(row, "p_value", coefficient->p_value);
+    ef_json_number(row, "conf_low", coefficient->conf_low);
+    ef_json_number(row, "conf_high", coefficient->conf_high);
 }
 
-static void add_effects(ef_json rows, const endofit_result *result)
+void ef_effects_json(ef_json rows, const endofit_result *result)
 {
     for (size_t i = 0; i < result->n_effects; i++) {
         const endofit_effect *effect = &result->effects[i];
@@ -60,6 +61,8 @@ static void add_effects(ef_json rows, const endofit_result *result)
         ef_json_number(row, "std_error", effect->std_error);
         ef_json_number(row, "conf_low", effect->conf_low);
         ef_json_number(row, "conf_high", effect->conf_high);
+        ef_json_number(row, "posterior_low", effect->posterior_low);
+        ef_json_number(row, "posterior_high", effect->posterior_high);
     }
 }
 
@@ -73,6 +76,31 @@ static void add_tests(ef_json rows, const endofit_result *result)
         ef_json_number(row, "statistic", test->statistic);
         ef_json_number(row, "df", test->df);
         ef_json_number(row, "p_value", test->p_value);
+    }
+}
+
+static void add_smooths(ef_json rows, const endofit_result *result)
+{
+    for (size_t i = 0; i < result->n_smooths; i++) {
+        const endofit_smooth *smooth = &result->smooths[i];
+        ef_json row = ef_json_object(rows, NULL);
+        ef_json_text(row, "equation", smooth->equation);
+        ef_json_text(row, "term", smooth->term);
+        ef_json_number(row, "edf", smooth->edf);
+        ef_json_number(row, "statistic", smooth->statistic);
+        ef_json_number(row, "df", smooth->df);
+        ef_json_number(row, "p_value", smooth->p_value);
+        ef_json curve = ef_json_array(row, "curve");
+        for (size_t j = 0; j < smooth->n_points; j++) {
+            ef_json point = ef_json_object(curve, NULL);
+            if (smooth->x)
+                ef_json_number(point, "x", smooth->x[j]);
+            else
+                ef_json_text(point, "level", smooth->levels[j]);
+            ef_json_number(point, "estimate", smooth->estimate[j]);
+            ef_json_number(point, "conf_low", smooth->conf_low[j]);
+            ef_json_number(point, "conf_high", smooth->conf_high[j]);
+        }
     }
 }
 
@@ -118,7 +146,7 @@ static void add_covariance(ef_json object, const endofit_result *result)
 
 void ef_result_json(ef_json object, const endofit_result *result)
 {
-    ef_json_count(object, "format_version", FORMAT_VERSION);
+    ef_json_count(object, "format_version", EF_FORMAT_VERSION);
     ef_json_text(object, "method", result->method);
     ef_json_text(object, "title", result->title);
     ef_json_text(object, "status", endofit_status_name(result->status));
@@ -130,12 +158,34 @@ void ef_result_json(ef_json object, const endofit_result *result)
     ef_json_number(object, "bic", result->bic);
     ef_json_text(object, "vcov", result->vcov);
     ef_json_number(object, "level", result->level);
+    ef_json_number(object, "df", result->df);
     add_warnings(ef_json_array(object, "warnings"), result);
     add_sample(ef_json_object(object, "sample"), &result->sample);
-    add_coefficients(ef_json_array(object, "coefficients"), result);
-    add_effects(ef_json_array(object, "effects"), result);
+    ef_json coefficients = ef_json_array(object, "coefficients");
+    for (size_t i = 0; i < result->n_coefficients; i++)
+        ef_coefficient_json(coefficients, &result->coefficients[i]);
+    ef_effects_json(ef_json_array(object, "effects"), result);
     add_tests(ef_json_array(object, "tests"), result);
-    ef_json_array(object, "smooths");
+    add_smooths(ef_json_array(object, "smooths"), result);
+    ef_json figures = ef_json_object(object, "figures");
+    for (size_t i = 0; i < result->n_figures; i++)
+        ef_json_number(figures, result->figures[i].name, result->figures[i].value);
     add_maxima(ef_json_array(object, "maxima"), result);
     add_covariance(object, result);
+}
+
+void ef_failure_json(ef_json object, const endofit_attempt *fit)
+{
+    /* The keys of every fit, so that a program can go through them all alike. */
+    static const char *const NULLS[] = {"n", "n_treated", "n_dropped", "loglik"};
+    static const char *const ARRAYS[] = {"warnings", "coefficients", "effects",
+                                         "tests",    "smooths",      "maxima"};
+    ef_json_count(object, "format_version", EF_FORMAT_VERSION);
+    ef_json_text(object, "method", fit->method);
+    ef_json_text(object, "status", endofit_status_name(ENDOFIT_NOT_CONVERGED));
+    ef_json_text(object, "error", fit->failure);
+    for (size_t i = 0; i < EF_COUNT(NULLS); i++)
+        ef_json_text(object, NULLS[i], NULL);
+    for (size_t i = 0; i < EF_COUNT(ARRAYS); i++)
+        ef_json_array(object, ARRAYS[i]);
 }

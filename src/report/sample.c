@@ -2,6 +2,9 @@
 #include "base/text.h"
 #include "report/result.h"
 
+#include <math.h>
+#include <string.h>
+
 static const char *rows(const ef_context *context, size_t count)
 {
     return ef_print(context, "%s row%s", ef_count_string(context, count), count == 1 ? "" : "s");
@@ -43,9 +46,35 @@ static void describe_joined(ef_document *document, const endofit_sample *sample)
                       ef_text_string(&list));
 }
 
-void ef_describe_sample(ef_document *document, const endofit_sample *sample)
+static void describe_design(ef_document *document, const endofit_result *result)
 {
     const ef_context *context = document->context;
+    const endofit_sample *sample = &result->sample;
+    ef_text design = {.context = context};
+    if (sample->weights)
+        ef_text_print(&design, " Weights: %s.", sample->weights);
+    if (sample->cluster)
+        ef_text_print(&design, " Clusters: %s of %s.", ef_count_string(context, sample->n_clusters),
+                      sample->cluster);
+    if (sample->strata)
+        ef_text_print(&design, " Strata: %s of %s.", ef_count_string(context, sample->n_strata),
+                      sample->strata);
+    if (sample->imputation)
+        ef_text_print(&design, " Imputations in %s are pooled by Rubin's rules.",
+                      sample->imputation);
+    if (isfinite(result->df))
+        ef_text_print(&design, " Intervals and tests have %g degrees of freedom.", result->df);
+    if (design.length > 0)
+        ef_document_print(document, EF_BLOCK_ITEM, "%s", design.bytes + 1);
+}
+
+void ef_describe_setting(ef_document *document, const endofit_result *result)
+{
+    const ef_context *context = document->context;
+    const endofit_sample *sample = &result->sample;
+    ef_document_print(document, EF_BLOCK_ITEM, "Outcome: %s%s. Treatment: %s. Standard errors: %s.",
+                      sample->outcome, sample->binary_outcome ? " (binary)" : "", sample->treatment,
+                      strcmp(result->vcov, "model") == 0 ? "model-based" : result->vcov);
     ef_document_print(document, EF_BLOCK_ITEM, "Used %s of %s: %s treated (%.1f%%), %s untreated.",
                       ef_count_string(context, sample->n), rows(context, sample->n_rows),
                       ef_count_string(context, sample->n_treated),
@@ -56,6 +85,10 @@ void ef_describe_sample(ef_document *document, const endofit_sample *sample)
                           rows(context, sample->n_filtered), sample->where);
     if (sample->n_dropped > 0)
         describe_missing(document, sample);
+    if (sample->n_zero_weight > 0)
+        ef_document_print(document, EF_BLOCK_ITEM, "Left out %s with a weight of 0.",
+                          rows(context, sample->n_zero_weight));
+    describe_design(document, result);
     if (sample->n_references > 0)
         describe_references(document, sample);
     if (sample->n_joined > 0)

@@ -68,7 +68,7 @@ static void shows_control_characters_as_text(void **state)
 {
     ef_document document = {.context = *state};
     ef_document_print(&document, EF_BLOCK_PARAGRAPH, "\x1B[2J a\nb \xC2\x9B \xE9 \xE2\x80%c", 0xAE);
-    assert_page(&document, "\\x1B[2J a\\x0Ab \\xC2\\x9B \\xE9 \\xE2\\x80\\xAE\n");
+    assert_page(&document, "\\x1B[2J a b \\xC2\\x9B \\xE9 \\xE2\\x80\\xAE\n");
 }
 
 static void wraps_at_100_columns(void **state)

@@ -45,6 +45,7 @@ static void leaves_out_what_a_result_lacks(void **state)
                                    .vcov = "model",
                                    .sample = {"ldl", "statin", .n_rows = 9, .n = 9},
                                    .level = 0.9,
+                                   .df = INFINITY,
                                    .loglik = NAN,
                                    .coefficients = &COEFFICIENTS[2],
                                    .n_coefficients = 1};
