@@ -57,6 +57,12 @@ bool ef_fail(const ef_context *context, endofit_code code, const char *format, .
 bool ef_fail_memory(const ef_context *context);
 bool ef_failed(const ef_context *context);
 
+/* Whether an error in one of several attempts should end them all. */
+static inline bool ef_stops_everything(const endofit_error *error)
+{
+    return error->code == ENDOFIT_NO_MEMORY || error->code == ENDOFIT_CANCELLED;
+}
+
 /* Reports progress; false when the caller cancels. Only for the thread that owns the context. */
 bool ef_continue(const ef_context *context, size_t done, size_t total);
 

@@ -49,6 +49,7 @@ void ef_block_predict(const ef_model *model, const double *theta, size_t index, 
 {
     ef_block *block = &cursor->block;
     locate(model, index, block);
+    block->dispersion = model->dispersion;
     if (model->outcome)
         block->outcome = model->outcome + block->start;
     else
@@ -75,5 +76,33 @@ void ef_block_predict(const ef_model *model, const double *theta, size_t index, 
 void ef_block_evaluate(const ef_model *model, const double *theta, size_t index, ef_cursor *cursor)
 {
     ef_block_predict(model, theta, index, cursor);
-    model->likelihood->evaluate(&cursor->block);
+    ef_block *block = &cursor->block;
+    model->likelihood->evaluate(block);
+    if (!model->weights)
+        return;
+    const double *weights = model->weights + block->start;
+    ef_multiply_rows(block->n, block->loglik, weights, block->loglik);
+    for (int b = 0; b < EF_PREDICTOR_COUNT; b++) {
+        if (!block->uses[b])
+            continue;
+        ef_multiply_rows(block->n, block->first[b], weights, block->first[b]);
+        for (int a = 0; a <= b; a++)
+            if (block->uses[a])
+                ef_multiply_rows(block->n, ef_second(block, a, b), weights, ef_second(block, a, b));
+    }
+}
+
+double *ef_predictor_values(const ef_context *context, const ef_model *model,
+                            ef_predictor predictor)
+{
+    double *values = ef_alloc_rows(context, model->n, sizeof *values);
+    ef_cursor *cursor = ef_cursor_new(context, model);
+    if (!values || !cursor)
+        return NULL;
+    const ef_block *block = &cursor->block;
+    for (size_t index = 0; index < ef_block_count(model); index++) {
+        ef_block_predict(model, model->theta, index, cursor);
+        memcpy(values + block->start, block->varying[predictor], block->n * sizeof *values);
+    }
+    return values;
 }

@@ -20,8 +20,12 @@ size_t ef_block_count(const ef_model *model);
 /* Moves the cursor to block `index` and fills in its predictors. */
 void ef_block_predict(const ef_model *model, const double *theta, size_t index, ef_cursor *cursor);
 
-/* The same, with the likelihood's values and derivatives. */
+/* The same, with the likelihood's values and derivatives, times the rows' weights. */
 void ef_block_evaluate(const ef_model *model, const double *theta, size_t index, ef_cursor *cursor);
+
+/* One varying predictor for every row, at the model's own values. */
+double *ef_predictor_values(const ef_context *context, const ef_model *model,
+                            ef_predictor predictor);
 
 static inline bool ef_part_applies(const ef_part *part, const ef_block *block)
 {

@@ -1,12 +1,16 @@
 #include "estimate/equation.h"
 
-#include "estimate/newton.h"
 #include "estimate/rank.h"
 #include "estimate/separation.h"
+#include "estimate/smoothing.h"
 #include "estimate/subsample.h"
+#include "math/columns.h"
 
 #include <math.h>
 #include <string.h>
+
+/* A residual standard deviation below this share of the outcome's size is only rounding. */
+static const double EXACT_FIT = 1e-13;
 
 bool ef_outcome_model(const ef_context *context, const ef_design *design,
                       const ef_likelihood *likelihood, const ef_matrix *effect, ef_model *model)
@@ -46,34 +50,96 @@ static bool warm_up(const ef_context *context, ef_model *model)
 static bool maximise(const ef_context *context, ef_fit *fit, const double *squares)
 {
     ef_model *model = &fit->model;
-    bool linear = model->likelihood == &ef_least_squares;
-    if (!linear) {
-        memset(model->theta, 0, model->k * sizeof *model->theta);
-        if (!warm_up(context, model))
-            return false;
-    }
     ef_solver solver;
-    if (!ef_solver_init(context, model, &solver))
+    if (!warm_up(context, model) || !ef_solver_init(context, model, &solver) ||
+        (ef_model_has_smooths(model) && !ef_choose_smoothing(&solver, model->theta)) ||
+        !ef_solver_maximise(&solver, model->theta, &fit->loglik) ||
+        !ef_settle_separation(&solver, squares, fit))
         return false;
-    if (linear) {
-        /* One step mends the rounding of the normal equations, whatever the outcome's units. */
-        if (!ef_solver_move(&solver, model->theta))
-            return false;
-        solver.converged = solver.decrement < INFINITY;
-        fit->loglik = ef_solver_peak(&solver, model->theta);
-    } else if (!ef_solver_maximise(&solver, model->theta, &fit->loglik) ||
-               !ef_settle_separation(&solver, squares, fit)) {
-        return false;
-    }
+    fit->loglik += ef_model_penalty(model, model->theta);
     fit->status = solver.converged ? ENDOFIT_CONVERGED : ENDOFIT_NOT_CONVERGED;
     return true;
 }
 
+/* One step from the solution of the normal equations mends their rounding. */
+static bool finish_least_squares(const ef_context *context, ef_fit *fit)
+{
+    ef_model *model = &fit->model;
+    ef_solver solver;
+    if (!ef_solver_init(context, model, &solver) || !ef_solver_move(&solver, model->theta))
+        return false;
+    if (ef_model_has_smooths(model) && solver.at.sums.loglik < 0) {
+        model->dispersion = -2 * solver.at.sums.loglik / ef_model_rows(model);
+        if (!ef_choose_smoothing(&solver, model->theta))
+            return false;
+    }
+    solver.converged = isfinite(solver.decrement);
+    fit->loglik = ef_solver_peak(&solver, model->theta);
+    fit->loglik += ef_model_penalty(model, model->theta);
+    model->dispersion = -2 * fit->loglik / ef_model_rows(model);
+    fit->status = solver.converged ? ENDOFIT_CONVERGED : ENDOFIT_NOT_CONVERGED;
+    return true;
+}
+
+static bool check_size(const ef_context *context, const ef_model *model)
+{
+    const double *outcome = model->outcome;
+    if (outcome && !isfinite(ef_dot(model->n, outcome, outcome)))
+        return ef_fail(context, ENDOFIT_BAD_INPUT,
+                       "the outcome has values too large to square; use larger units");
+    return true;
+}
+
+static bool check_residuals(const ef_context *context, const ef_model *model)
+{
+    const double *outcome = model->outcome;
+    if (!outcome || model->dispersion >
+                        pow(EXACT_FIT, 2) * ef_dot(model->n, outcome, outcome) / (double)model->n)
+        return true;
+    return ef_fail(context, ENDOFIT_BAD_INPUT,
+                   "the terms give the outcome exactly in all %.0f rows, so there is no error to "
+                   "model; use fewer terms, or check for a copy of the outcome",
+                   ef_model_rows(model));
+}
+
+/* Starts from least squares. The squares are put in units of sigma, as the information is. */
+static bool start_censored(const ef_context *context, ef_fit *fit, double *squares)
+{
+    ef_model *model = &fit->model;
+    double variance = model->dispersion;
+    for (size_t j = 0; j < model->k; j++) {
+        squares[j] /= variance;
+        model->ridge[j] /= variance;
+    }
+    squares[model->k] = 1;
+    model->dispersion = 1;
+    ef_parameter sigma = {.equation = "error", .term = "sigma", .link = EF_EXP};
+    return ef_model_add_constant(context, model, EF_LOG_SIGMA, EF_BOTH_ARMS, sigma,
+                                 log(variance) / 2);
+}
+
 bool ef_fit_equation(const ef_context *context, ef_fit *fit)
 {
-    const double *squares = ef_settle_rank(context, &fit->model);
+    ef_model *model = &fit->model;
+    const ef_likelihood *likelihood = model->likelihood;
+    const double *found = check_size(context, model) ? ef_settle_rank(context, model) : NULL;
+    double *squares = found ? ef_copy(context, found, model->k, model->k + 1, sizeof *found) : NULL;
     if (!squares)
         return false;
+    ef_start_smoothing(model, squares);
+    if (likelihood == &ef_probit || likelihood == &ef_logit) {
+        for (size_t j = 0; j < model->k; j++)
+            model->theta[j] = 0;
+    } else {
+        model->likelihood = &ef_least_squares;
+        if (!finish_least_squares(context, fit) || !check_residuals(context, model))
+            return false;
+        if (likelihood == &ef_least_squares)
+            return true;
+        model->likelihood = likelihood;
+        if (!start_censored(context, fit, squares))
+            return false;
+    }
     ef_pool mark = *context->pool;
     bool done = maximise(context, fit, squares);
     ef_pool_rewind(context->pool, mark);

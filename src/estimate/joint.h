@@ -9,4 +9,7 @@ bool ef_joint_start(const ef_context *context, const ef_request *request, ef_fit
 
 bool ef_estimate_joint(const ef_context *context, const ef_request *request, ef_fit *fit);
 
+/* Finds the parameter of an effect that is the same for everybody, or fails. */
+bool ef_uniform_effect(const ef_context *context, const ef_model *model, size_t *parameter);
+
 #endif

@@ -2,20 +2,44 @@
 #ifndef EF_ESTIMATE_METHODS_H
 #define EF_ESTIMATE_METHODS_H
 
-#include "estimate/fit.h"
+#include "estimate/comparators.h"
 
-typedef enum {
-    EF_UNIFORM_EFFECT, /* the method has one effect for everybody */
-    EF_MODIFIED_EFFECT /* it uses the effect's formula */
-} ef_effect_use;
+enum {
+    EF_FOR_CONTINUOUS = 1 << 0, /* the outcomes that it suits */
+    EF_FOR_BINARY = 1 << 1,
+    EF_MODIFIERS = 1 << 2, /* it uses the effect's formula */
+    EF_NO_SMOOTHS = 1 << 3,
+    EF_CONSTANT = 1 << 4, /* its name takes :C */
+    EF_JOINT = 1 << 5,    /* it has a rho */
+    EF_HAS_LOGLIK = 1 << 6,
+    EF_STAGED = 1 << 7,  /* its estimates are more than the maximum of its model */
+    EF_COMPARED = 1 << 8 /* it is among compare's defaults */
+};
 
 typedef struct {
     const char *name, *title;
-    bool (*estimate)(const ef_context *context, const ef_request *request, ef_fit *fit);
-    ef_effect_use effect;
+    ef_estimator *estimate;
+    unsigned traits;
+    ef_option sets; /* an option that its name stands for, with `value` */
+    const char *value;
 } ef_method;
 
-/* The method that the options name, or else the one that suits the design. */
-const ef_method *ef_method_choose(const ef_context *context, const ef_request *request);
+/* The method of that name, with its constant if it has one. */
+const ef_method *ef_method_find(const ef_context *context, const char *name, double *constant);
+
+/* The joint model that suits the design. */
+const char *ef_method_default(const ef_design *design);
+
+/* The names of the methods that apply to the design, as compare shows them. */
+const char **ef_methods_default(const ef_context *context, const ef_design *design,
+                                const endofit_options *options, size_t *count);
+
+/* Fails if the options or the effect's formula ask for something that none of the methods does. */
+bool ef_methods_check(const ef_context *context, const ef_design *design,
+                      const endofit_options *options, const char *const *names, size_t count);
+
+/* The request as the method sees it: without modifiers if it takes none, and with any option that
+ * its name stands for. Fails if it does not suit the design. */
+bool ef_method_adapt(const ef_context *context, const ef_method *method, ef_request *request);
 
 #endif

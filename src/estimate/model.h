@@ -15,12 +15,16 @@ typedef enum {
 typedef enum {
     EF_IDENTITY,
     EF_EXP,
-    EF_TANH
+    EF_TANH,
+    EF_PERCENT /* from the log of a ratio */
 } ef_link;
 
 typedef struct {
     const char *equation, *term;
     ef_link link;
+    ef_predictor predictor;
+    const ef_term *smooth; /* the smooth that it belongs to, if any */
+    bool penalised;
     bool held;      /* it keeps its value while the others are estimated */
     bool aliased;   /* its column adds nothing to earlier ones; held at 0 */
     bool unbounded; /* it takes part in a separation, so its value means nothing */
@@ -47,11 +51,14 @@ typedef struct {
     size_t n, n_treated;   /* the treated come first */
     ef_arms arms;          /* whose rows count */
     const double *outcome; /* NULL to model the treatment itself */
+    const double *weights; /* [n], or NULL */
+    double dispersion;     /* the residual variance of least squares; otherwise 1 */
     ef_part parts[EF_MOST_PARTS];
     size_t n_parts;
     size_t k;
     ef_parameter *parameters; /* [k] */
     double *theta;            /* [k], the starting values and then the estimates */
+    double *ridge;            /* [k]; the penalty is half the sum of ridge times theta squared */
 } ef_model;
 
 /* A model of the design's outcome on all of its rows, with no parameters yet. */
@@ -70,6 +77,14 @@ bool ef_model_append(const ef_context *context, ef_model *model, const ef_model 
 
 /* A copy with parameters and values of its own. */
 bool ef_model_copy(const ef_context *context, const ef_model *model, ef_model *copy);
+
+/* Adds a proportional effect with s = 1, or sinh-arcsinh errors that are normal so far. */
+bool ef_model_add_scale(const ef_context *context, ef_model *model);
+bool ef_model_add_shape(const ef_context *context, ef_model *model);
+
+double ef_model_rows(const ef_model *model); /* in its arms */
+bool ef_model_has_smooths(const ef_model *model);
+double ef_model_penalty(const ef_model *model, const double *theta);
 
 /* The first part that adds to `predictor` in one of `arms`, or NULL. */
 const ef_part *ef_model_part(const ef_model *model, ef_predictor predictor, ef_arms arms);

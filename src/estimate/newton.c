@@ -19,8 +19,8 @@ static const double STALLED_DECREMENT = 1e-6;
 static const double RELATIVE_ROUNDING = 1e-13;
 static const double LEAST_DAMPING = 1e-8;
 static const double MOST_DAMPING = 1e8;
-/* On a log or atanh scale, the quadratic approximation is of no use further away than this. */
-static const double LONGEST_LINKED_STEP = 1;
+/* For log sigma, atanh rho and the like, a quadratic is of no use further away than this. */
+static const double LONGEST_CONSTANT_STEP = 1;
 
 bool ef_solver_init(const ef_context *context, const ef_model *model, ef_solver *solver)
 {
@@ -47,11 +47,20 @@ static double limit_of(const ef_model *model, size_t j)
     return model->parameters[j].link == EF_TANH ? model->likelihood->largest_atanh_rho : INFINITY;
 }
 
+static void add_penalty(const ef_model *model, double sign, ef_point *point)
+{
+    for (size_t j = 0; j < model->k; j++) {
+        point->sums.gradient[j] -= sign * model->ridge[j] * point->theta[j];
+        point->sums.information[j + j * model->k] += sign * model->ridge[j];
+    }
+    point->objective = point->sums.loglik - ef_model_penalty(model, point->theta);
+}
+
 static bool evaluate(ef_solver *solver, ef_point *point)
 {
     if (!ef_sum(solver->context, solver->summer, point->theta, &point->sums))
         return false;
-    point->objective = point->sums.loglik;
+    add_penalty(solver->model, 1, point);
     return true;
 }
 
@@ -101,6 +110,14 @@ bool ef_solver_move(ef_solver *solver, const double *theta)
     return true;
 }
 
+void ef_solver_penalise(ef_solver *solver, const double *ridge)
+{
+    add_penalty(solver->model, -1, &solver->at);
+    memcpy(solver->model->ridge, ridge, solver->model->k * sizeof *ridge);
+    add_penalty(solver->model, 1, &solver->at);
+    find_step(solver);
+}
+
 static void step_to(const ef_solver *solver, double length, double *theta)
 {
     for (size_t j = 0; j < solver->model->k; j++) {
@@ -114,8 +131,8 @@ static bool advance(ef_solver *solver, bool *moved)
 {
     double length = 1;
     for (size_t j = 0; j < solver->model->k; j++)
-        if (solver->model->parameters[j].link != EF_IDENTITY)
-            length = fmin(length, LONGEST_LINKED_STEP / fabs(solver->step[j]));
+        if (solver->model->parameters[j].predictor >= EF_VARYING_COUNT)
+            length = fmin(length, LONGEST_CONSTANT_STEP / fabs(solver->step[j]));
     double noise = RELATIVE_ROUNDING * fabs(solver->at.objective);
 
     *moved = false;
@@ -140,13 +157,14 @@ static bool advance(ef_solver *solver, bool *moved)
 
 bool ef_solver_climb(ef_solver *solver, double tolerance)
 {
-    solver->converged = solver->decrement <= tolerance;
+    double unit = solver->model->dispersion;
+    solver->converged = solver->decrement / unit <= tolerance;
     for (int i = 0; i < MOST_ITERATIONS && !solver->converged && isfinite(solver->decrement); i++) {
-        double before = solver->decrement;
+        double before = solver->decrement / unit;
         bool moved = false;
         if (!advance(solver, &moved))
             return false;
-        double now = solver->decrement;
+        double now = solver->decrement / unit;
         bool stalled = now < STALLED_DECREMENT && (!moved || now >= before);
         /* Where convergence is quadratic, the pending step needs no pass to confirm it. */
         bool assured = !solver->damped && now < 1e-3 && now * pow(now / before, 2) < tolerance / 10;

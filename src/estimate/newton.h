@@ -5,9 +5,9 @@
 #include "estimate/sums.h"
 
 typedef struct {
-    double *theta; /* [k] */
-    ef_sums sums;
-    double objective;
+    double *theta;    /* [k] */
+    ef_sums sums;     /* the gradient and information include the penalty */
+    double objective; /* the log-likelihood less the penalty */
 } ef_point;
 
 typedef struct {
@@ -28,6 +28,9 @@ bool ef_solver_init(const ef_context *context, const ef_model *model, ef_solver 
 
 /* Evaluates the model at theta[k] and works out the step from there. */
 bool ef_solver_move(ef_solver *solver, const double *theta);
+
+/* Gives the solver's model the penalty ridge[k], and works out the step again without a pass. */
+void ef_solver_penalise(ef_solver *solver, const double *ridge);
 
 /* Takes steps until the decrement is under `tolerance`, and sets `converged`. */
 bool ef_solver_climb(ef_solver *solver, double tolerance);

@@ -9,7 +9,8 @@
 /* The error allowed in a knot's value: a fixed amount, and a share of its depth below the top. */
 static const double ALLOWED_ERROR = 0.01;
 static const double ALLOWED_SHARE = 0.02;
-static const double EXACT_DECREMENT = 1e-7;
+/* The last step from here leaves an error of about 1e-7 sqrt(n) standard errors. */
+static const double EXACT_DECREMENT_A_ROW = 1e-7;
 
 static double hermite(double left, double left_slope, double right, double right_slope,
                       double width, double u)
@@ -47,9 +48,9 @@ static void extrapolate(size_t k, const ef_knot *before, const ef_knot *near, ef
  * counting the rows that still inform the treatment equation, which dwindle as |rho| nears 1. */
 static double tolerance(const ef_solver *solver, double at, double top)
 {
-    if (isnan(top))
-        return EXACT_DECREMENT;
     const ef_model *model = solver->model;
+    if (isnan(top))
+        return EXACT_DECREMENT_A_ROW * (double)model->n;
     double rows = fmin((double)model->n_treated, (double)(model->n - model->n_treated)) / cosh(at);
     double depth = fmax(top - (solver->at.objective + solver->decrement), 0);
     double error = ALLOWED_ERROR + ALLOWED_SHARE * depth;

@@ -4,6 +4,7 @@
 #include "math/columns.h"
 #include "math/linear.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Each is a ratio of sums of squares: what is new in a column, over the whole. */
@@ -63,6 +64,11 @@ static bool steady_part(const ef_context *context, ranking *state, ef_part *part
     const double *gram = state->sums.information + corner;
     for (size_t j = 0; j < part->count; j++) {
         ef_parameter *parameter = &state->model->parameters[part->first + j];
+        if (parameter->penalised) { /* its penalty keeps it apart from the others */
+            state->kept[j] = false;
+            ef_isolate(k, state->factor, j);
+            continue;
+        }
         double square = gram[j + j * k];
         if (square <= LOST_IN_ROUNDING * state->original_square[part->first + j])
             mark_aliased(parameter);
@@ -90,9 +96,10 @@ static void solve_across_parts(ranking *state)
     for (size_t j = 0; j < k; j++) {
         double pivot =
             ef_cholesky_extend(k, gram, state->kept, j, state->factor, state->regression);
-        if (!(pivot > DEPENDENT_ACROSS_PARTS * gram[j + j * k]))
-            mark_aliased(&model->parameters[j]);
-        state->kept[j] = !model->parameters[j].aliased;
+        ef_parameter *parameter = &model->parameters[j];
+        if (!parameter->penalised && !(pivot > DEPENDENT_ACROSS_PARTS * gram[j + j * k]))
+            mark_aliased(parameter);
+        state->kept[j] = !parameter->aliased && !parameter->penalised;
         if (!state->kept[j])
             ef_isolate(k, state->factor, j);
         model->theta[j] = state->kept[j] ? state->sums.gradient[j] : 0;
@@ -117,6 +124,14 @@ const double *ef_settle_rank(const ef_context *context, ef_model *model)
             return NULL;
         for (size_t j = 0; j < k; j++)
             squares[j] = state.sums.information[j + j * k];
+        for (size_t j = 0; j < k; j++) {
+            if (!isfinite(squares[j])) {
+                ef_fail(context, ENDOFIT_BAD_INPUT,
+                        "%s has values too large to square; use larger units",
+                        model->parameters[j].term);
+                return NULL;
+            }
+        }
         if (round == 0)
             memcpy(state.original_square, squares, k * sizeof *squares);
         changed = false;

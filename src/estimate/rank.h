@@ -6,7 +6,8 @@
 
 /* For a model with one equation and no constants. Marks its aliased columns. A column that is only
  * nearly dependent, such as a date far from zero, is replaced by what is new in it, so that origins
- * do not matter. Sets theta to the least-squares fit, and returns each column's sum of squares. */
+ * do not matter. Sets theta to the least-squares fit of the columns without a penalty, and returns
+ * each column's sum of squares. */
 const double *ef_settle_rank(const ef_context *context, ef_model *model);
 
 #endif

@@ -1,6 +1,7 @@
 #include "estimate/search.h"
 
 #include "estimate/profile.h"
+#include "estimate/smoothing.h"
 #include "estimate/subsample.h"
 
 #include <math.h>
@@ -14,6 +15,8 @@ static const double SAME_HEIGHT = 1e-4;
 /* Close enough to rho = -1 or 1 every profile rises to a limit, which is of interest only if it is
  * near the top. */
 static const double DEEPEST_LISTED_BOUNDARY = 3;
+/* A profile that varies by less rules out no value of rho at the 5% level. */
+static const double FLAT = 1.92;
 /* A subsample settles the search if it rules out all but the surroundings of one maximum. */
 static const double RULED_OUT = 12;
 static const double SURROUNDINGS = 0.55;
@@ -63,14 +66,16 @@ static bool extend(ef_solver *solver, size_t rho, curve *profile, ef_knot **end,
 static bool trace(ef_solver *solver, size_t rho, double *start, curve *profile)
 {
     profile->top = profile->left = profile->right = &profile->knots[KNOTS_A_SIDE];
-    solver->held[rho] = true;
+    for (size_t j = 0; j < solver->model->k; j++)
+        solver->held[j] |= solver->model->parameters[j].predictor == EF_ATANH_RHO;
     ef_knot origin = {.theta = start};
     bool done = ef_profile_knot(solver, rho, 0, NULL, &origin, -INFINITY, profile->left);
     /* The sides take turns, so that each knows the other's best. */
     for (int i = 0; done && i < KNOTS_A_SIDE; i++)
         done = extend(solver, rho, profile, &profile->right, 1) &&
                extend(solver, rho, profile, &profile->left, -1);
-    solver->held[rho] = false;
+    for (size_t j = 0; j < solver->model->k; j++)
+        solver->held[j] = solver->model->parameters[j].held;
     return done;
 }
 
@@ -109,18 +114,24 @@ static bool record(const ef_context *context, ef_fit *fit, ef_maximum found)
     return true;
 }
 
-/* Climbs from `start` with every parameter free, and records where that ends. */
-static bool polish(ef_solver *solver, const double *start, ef_fit *fit)
+bool ef_climb_to_maximum(ef_solver *solver, const double *start, ef_maximum *found)
 {
     const ef_model *model = solver->model;
-    ef_maximum found = {.theta = EF_COPY(solver->context, double, start, model->k)};
-    if (!found.theta || !ef_solver_maximise(solver, found.theta, &found.objective))
+    *found = (ef_maximum){.theta = EF_COPY(solver->context, double, start, model->k),
+                          .ridge = EF_COPY(solver->context, double, model->ridge, model->k)};
+    if (ef_failed(solver->context) || !ef_solver_maximise(solver, found->theta, &found->objective))
         return false;
     for (size_t j = 0; j < model->k; j++)
         if (model->parameters[j].link == EF_TANH && !model->parameters[j].held)
-            found.boundary |= fabs(found.theta[j]) >= model->likelihood->largest_atanh_rho;
-    found.converged = solver->converged && (found.boundary || !solver->damped);
-    return record(solver->context, fit, found);
+            found->boundary |= fabs(found->theta[j]) >= model->likelihood->largest_atanh_rho;
+    found->converged = solver->converged && (found->boundary || !solver->damped);
+    return true;
+}
+
+static bool polish(ef_solver *solver, const double *start, ef_fit *fit)
+{
+    ef_maximum found;
+    return ef_climb_to_maximum(solver, start, &found) && record(solver->context, fit, found);
 }
 
 /* The slope is interpolated between knots, so a peak and a trough in one gap do not hide. */
@@ -155,6 +166,14 @@ static bool polish_peaks(ef_solver *solver, const curve *profile, ef_fit *fit)
     return top_is_explained || polish(solver, profile->top->theta, fit);
 }
 
+static bool is_flat(const curve *profile)
+{
+    for (const ef_knot *knot = profile->left; knot <= profile->right; knot++)
+        if (!(knot->value > profile->top->value - FLAT))
+            return false;
+    return true;
+}
+
 static bool is_sharp(const curve *profile)
 {
     for (const ef_knot *knot = profile->left; knot <= profile->right; knot++)
@@ -166,16 +185,15 @@ static bool is_sharp(const curve *profile)
 
 /* Traces the profile on a subsample and polishes its peaks on all rows. `settled` stays false if
  * the subsample is too vague, or if it proves unlike the whole, as when it lacks an outlier. */
-static bool search_subsample(ef_solver *whole, size_t rho, size_t stride, ef_fit *fit,
-                             bool *settled)
+static bool search_subsample(ef_solver *whole, size_t rho, double *start, size_t stride,
+                             ef_fit *fit, bool *settled)
 {
     const ef_context *context = whole->context;
     ef_fit trial = {0};
     ef_solver solver;
     curve profile;
     if (!ef_subsample(context, &fit->model, stride, &trial.model) ||
-        !ef_solver_init(context, &trial.model, &solver) ||
-        !trace(&solver, rho, fit->model.theta, &profile))
+        !ef_solver_init(context, &trial.model, &solver) || !trace(&solver, rho, start, &profile))
         return false;
     if (!is_sharp(&profile))
         return true;
@@ -205,24 +223,77 @@ static void drop_the_irrelevant(ef_fit *fit)
     fit->n_maxima = kept;
 }
 
-bool ef_search(const ef_context *context, ef_fit *fit)
+/* Records the maxima near the profile of one rho, with any other rho as in start[k]. */
+static bool search_along(ef_solver *solver, size_t rho, double *start, ef_fit *fit)
 {
-    ef_solver solver;
-    if (!ef_solver_init(context, &fit->model, &solver))
-        return false;
-    size_t rho = ef_model_part(&fit->model, EF_ATANH_RHO, EF_BOTH_ARMS)->first;
-    if (solver.held[rho])
-        return polish(&solver, fit->model.theta, fit);
-
-    bool settled = false;
-    for (size_t stride = ef_subsample_stride(&fit->model); stride > 1 && !settled;
-         stride /= SUBSAMPLE_GROWTH)
-        if (!search_subsample(&solver, rho, stride, fit, &settled))
+    for (size_t stride = ef_subsample_stride(&fit->model); stride > 1; stride /= SUBSAMPLE_GROWTH) {
+        bool settled = false;
+        if (!search_subsample(solver, rho, start, stride, fit, &settled))
             return false;
+        if (settled)
+            return true;
+    }
     curve profile;
-    if (!settled &&
-        (!trace(&solver, rho, fit->model.theta, &profile) || !polish_peaks(&solver, &profile, fit)))
+    if (!trace(solver, rho, start, &profile))
         return false;
+    fit->flat |= is_flat(&profile);
+    return fit->flat ? polish(solver, profile.top->theta, fit)
+                     : polish_peaks(solver, &profile, fit);
+}
+
+/* With a rho for each arm, the arms are nearly independent, so they can take turns. */
+static bool search_second_arm(ef_solver *solver, size_t first, size_t second, ef_fit *fit)
+{
+    drop_the_irrelevant(fit);
+    size_t count = fit->n_maxima;
+    const ef_maximum *starts = EF_COPY(solver->context, ef_maximum, fit->maxima, count);
+    if (!starts)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!search_along(solver, second, starts[i].theta, fit))
+            return false;
+    return is_same(&fit->model, &fit->maxima[0], &starts[0]) ||
+           search_along(solver, first, fit->maxima[0].theta, fit);
+}
+
+/* The search ran with the smoothing parameters for rho = 0. Each maximum now gets its own, after
+ * which their penalties cannot be compared, so they are ranked by log-likelihood. */
+static bool smooth_each_maximum(ef_solver *solver, ef_fit *fit)
+{
+    const ef_maximum *rough = fit->maxima;
+    size_t count = fit->n_maxima;
+    fit->maxima = NULL;
+    fit->n_maxima = 0;
+    for (size_t i = 0; i < count; i++) {
+        ef_maximum found;
+        memcpy(fit->model.ridge, rough[i].ridge, fit->model.k * sizeof(double));
+        if (!ef_choose_smoothing(solver, rough[i].theta) ||
+            !ef_climb_to_maximum(solver, rough[i].theta, &found))
+            return false;
+        found.objective += ef_model_penalty(&fit->model, found.theta);
+        if (!record(solver->context, fit, found))
+            return false;
+    }
     drop_the_irrelevant(fit);
     return true;
+}
+
+bool ef_search(const ef_context *context, ef_fit *fit)
+{
+    const ef_model *model = &fit->model;
+    ef_solver solver;
+    if (!ef_solver_init(context, model, &solver))
+        return false;
+    size_t first = ef_model_part(model, EF_ATANH_RHO, EF_UNTREATED)->first;
+    size_t second = ef_model_part(model, EF_ATANH_RHO, EF_TREATED)->first;
+    bool done = false;
+    if (solver.held[first])
+        done = polish(&solver, model->theta, fit);
+    else
+        done = search_along(&solver, first, model->theta, fit) &&
+               (first == second || search_second_arm(&solver, first, second, fit));
+    if (!done)
+        return false;
+    drop_the_irrelevant(fit);
+    return !ef_model_has_smooths(model) || smooth_each_maximum(&solver, fit);
 }

@@ -5,8 +5,12 @@
 #define EF_ESTIMATE_SEARCH_H
 
 #include "estimate/fit.h"
+#include "estimate/newton.h"
 
 /* Starts from the values in fit->model, and fills in fit->maxima. */
 bool ef_search(const ef_context *context, ef_fit *fit);
+
+/* Climbs from start[k] with every parameter free that the solver does not hold. */
+bool ef_climb_to_maximum(ef_solver *solver, const double *start, ef_maximum *found);
 
 #endif

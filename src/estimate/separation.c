@@ -23,7 +23,8 @@ static void mark_unbounded(ef_model *model, const double *squares, double *direc
         length = fmax(length, fabs(direction[j]) * sqrt(squares[j]));
     ef_model_coefficients(model, direction, original);
     for (size_t j = 0; j < model->k; j++)
-        if (fabs(original[j]) * sqrt(squares[j]) > LEAST_SHARE * length)
+        if (fabs(original[j]) * sqrt(squares[j]) > LEAST_SHARE * length &&
+            !model->parameters[j].penalised)
             model->parameters[j].unbounded = true;
 }
 
@@ -43,8 +44,8 @@ bool ef_settle_separation(ef_solver *solver, const double *squares, ef_fit *fit)
     const ef_context *context = solver->context;
     ef_model *model = &fit->model;
     size_t k = model->k;
-    if (!model->outcome && fit->loglik > PERFECT_FIT)
-        fit->decides_treatment = strongest_column(model, squares);
+    if (k > 0 && fabs(fit->loglik) < -PERFECT_FIT)
+        fit->deciding_term = strongest_column(model, squares);
     double *factor = EF_NEW(context, double, k *k);
     double *direction = EF_NEW(context, double, k);
     double *original = EF_NEW(context, double, k);
@@ -57,7 +58,7 @@ bool ef_settle_separation(ef_solver *solver, const double *squares, ef_fit *fit)
     for (size_t j = 0; j < k; j++) {
         double pivot =
             ef_cholesky_extend(k, solver->at.sums.information, kept, j, factor, direction);
-        bool flat = !(pivot > LEAST_INFORMATION * squares[j]);
+        bool flat = !model->parameters[j].penalised && !(pivot > LEAST_INFORMATION * squares[j]);
         kept[j] = !solver->held[j] && !flat;
         if (!kept[j])
             ef_isolate(k, factor, j);

@@ -51,6 +51,9 @@ bool ef_subsample(const ef_context *context, const ef_model *model, size_t strid
         sample->n_treated += rows[i] < model->n_treated;
     }
     sample->outcome = gather(context, model->outcome, rows, n);
+    sample->weights = gather(context, model->weights, rows, n);
+    for (size_t j = 0; j < model->k; j++)
+        sample->ridge[j] /= (double)stride;
 
     for (ef_part *part = sample->parts; part < sample->parts + sample->n_parts; part++) {
         if (!part->columns)

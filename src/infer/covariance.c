@@ -1,10 +1,85 @@
 #include "infer/covariance.h"
 
-#include "estimate/sums.h"
+#include "estimate/blocks.h"
 #include "math/linear.h"
+
+#include <string.h>
 
 /* A parameter is not identified if the others explain all but this share of its information. */
 static const double SINGULAR = 1e-13;
+
+double *ef_unit_scores(const ef_context *context, const ef_model *model, const uint32_t *unit,
+                       size_t n_units)
+{
+    double *totals = EF_NEW(context, double, n_units * model->k);
+    ef_cursor *cursor = ef_cursor_new(context, model);
+    if (!totals || !cursor)
+        return NULL;
+    const ef_block *block = &cursor->block;
+    for (size_t index = 0; index < ef_block_count(model); index++) {
+        ef_block_evaluate(model, model->theta, index, cursor);
+        for (const ef_part *part = model->parts; part < model->parts + model->n_parts; part++) {
+            const double *slope = block->first[part->predictor];
+            for (size_t j = part->first;
+                 j < part->first + part->count && ef_part_applies(part, block); j++) {
+                double *column = totals + j * n_units;
+                for (size_t i = 0, row = block->start; i < block->n; i++, row++)
+                    column[unit ? unit[row] : row] += slope[i] * cursor->columns[j][i];
+            }
+        }
+    }
+    return totals;
+}
+
+/* The with-replacement variance of a total (Binder 1983): within each stratum of m units,
+ * m / (m - 1) times the sum of squares about the mean. Units with no rows in use count as zeros. */
+static double *design_variance(const ef_context *context, const ef_sampling *sampling,
+                               const ef_model *model)
+{
+    size_t k = model->k;
+    size_t n_units = sampling->n_units;
+    size_t n_strata = sampling->n_strata;
+    const double *totals = ef_unit_scores(context, model, sampling->unit, n_units);
+    double *unit_factors = EF_NEW(context, double, n_units);
+    double *stratum_factors = EF_NEW(context, double, n_strata);
+    double *stratum_totals = EF_NEW(context, double, n_strata *k);
+    if (ef_failed(context))
+        return NULL;
+    for (size_t h = 0; h < n_strata; h++)
+        stratum_factors[h] = 1 / (sampling->units_in_stratum[h] - 1.0);
+    for (size_t u = 0; u < n_units; u++)
+        unit_factors[u] = 1 + stratum_factors[sampling->stratum ? sampling->stratum[u] : 0];
+    for (size_t j = 0; j < k; j++)
+        for (size_t u = 0; u < n_units; u++)
+            stratum_totals[(sampling->stratum ? sampling->stratum[u] : 0) + j * n_strata] +=
+                totals[u + j * n_units];
+    double *variance = ef_gram(context, n_units, totals, k, unit_factors);
+    const double *means = ef_gram(context, n_strata, stratum_totals, k, stratum_factors);
+    for (size_t i = 0; variance && means && i < k * k; i++)
+        variance[i] -= means[i];
+    return ef_failed(context) ? NULL : variance;
+}
+
+static bool gather(const ef_context *context, const ef_sampling *sampling, const ef_model *model,
+                   bool with_outer, ef_sums *sums)
+{
+    size_t k = model->k;
+    bool grouped = sampling->unit || sampling->stratum;
+    if (!ef_sum_once(context, model, with_outer && !grouped, sums))
+        return false;
+    for (size_t j = 0; j < k; j++)
+        sums->information[j + j * k] += model->ridge[j];
+    if (with_outer && grouped) {
+        sums->outer = design_variance(context, sampling, model);
+    } else if (with_outer && sampling->n_strata > 0) { /* the same, for weights alone */
+        double m = sampling->units_in_stratum[0];
+        for (size_t j = 0; j < k; j++)
+            for (size_t i = 0; i < k; i++)
+                sums->outer[i + j * k] =
+                    (m * sums->outer[i + j * k] - sums->gradient[i] * sums->gradient[j]) / (m - 1);
+    }
+    return !ef_failed(context);
+}
 
 /* Inverts the information in place. */
 static bool invert(const ef_model *model, double *information, double *diagonal)
@@ -27,17 +102,102 @@ static bool invert(const ef_model *model, double *information, double *diagonal)
     return true;
 }
 
-bool ef_covariance(const ef_context *context, const ef_model *model, bool robust,
-                   double **covariance)
+/* Where the index was found first, the Jacobian is block triangular: D + C, with C the later
+ * equations' dependence on the index. Its inverse is D^-1 - D^-1 C D^-1. */
+static double *find_bread(const ef_context *context, const ef_model *model, double *information)
 {
     size_t k = model->k;
-    *covariance = NULL;
-    ef_sums sums;
+    bool staged = model->likelihood->expected_scores;
     double *diagonal = EF_NEW(context, double, k);
-    if (!ef_sum_once(context, model, robust, &sums))
+    double *coupling = EF_NEW(context, double, staged ? k *k : 0); /* C */
+    if (!diagonal || !coupling)
+        return NULL;
+    for (size_t j = 0; staged && j < k; j++) {
+        for (size_t i = 0; i < k; i++) {
+            if (model->parameters[j].predictor == EF_INDEX &&
+                model->parameters[i].predictor != EF_INDEX) {
+                coupling[i + j * k] = information[i + j * k];
+                information[i + j * k] = information[j + i * k] = 0;
+            }
+        }
+    }
+    if (!invert(model, information, diagonal))
+        return NULL;
+    if (!staged)
+        return information;
+    const double *half = ef_transpose_times(context, k, coupling, k, information, k);
+    const double *correction =
+        half ? ef_transpose_times(context, k, information, k, half, k) : NULL;
+    for (size_t i = 0; correction && i < k * k; i++)
+        information[i] -= correction[i];
+    return correction ? information : NULL;
+}
+
+/* With G the bread and S the penalty, the smooths' influence matrix is F = I - G S. */
+static bool count_freedom(const ef_context *context, const ef_model *model, ef_variance *variance)
+{
+    size_t k = model->k;
+    variance->bias = ef_gram(context, k, variance->bread, k, model->ridge);
+    variance->edf = EF_NEW(context, double, k);
+    variance->test_edf = EF_NEW(context, double, k);
+    if (ef_failed(context))
         return false;
-    double *bread = sums.information;
-    if (invert(model, bread, diagonal))
-        *covariance = robust ? ef_sandwich(context, k, bread, k, sums.outer) : bread;
+    for (size_t j = 0; j < k; j++) {
+        double free = !model->parameters[j].held;
+        variance->edf[j] = free - model->ridge[j] * variance->bread[j + j * k];
+        variance->test_edf[j] = free - model->ridge[j] * variance->bias[j + j * k];
+    }
+    return true;
+}
+
+/* The residual variance of least squares, on its degrees of freedom; 1 for a true likelihood. */
+static double dispersion_of(const ef_model *model, const ef_variance *variance)
+{
+    if (model->likelihood != &ef_least_squares)
+        return 1;
+    double df = ef_model_rows(model);
+    for (size_t j = 0; j < model->k; j++)
+        df -= variance->edf ? variance->edf[j] : !model->parameters[j].held;
+    return -2 * variance->sums.loglik / df;
+}
+
+static double *middle_of(const ef_context *context, const ef_model *model, size_t width,
+                         bool robust, const ef_variance *variance)
+{
+    if (robust)
+        return ef_submatrix(context, width, variance->sums.outer, 0, model->k);
+    ef_model expected = *model;
+    expected.likelihood = model->likelihood->expected_scores;
+    ef_sums sums;
+    return ef_sum_once(context, &expected, false, &sums) ? sums.information : NULL;
+}
+
+bool ef_variance_of(const ef_context *context, const ef_design *design, const ef_model *model,
+                    const ef_model *wider, bool robust, ef_variance *variance)
+{
+    size_t k = model->k;
+    *variance = (ef_variance){.k = k};
+    if (!gather(context, &design->sampling, wider, robust || wider->k > k, &variance->sums))
+        return false;
+    double *information = ef_submatrix(context, wider->k, variance->sums.information, 0, k);
+    variance->bread = information ? find_bread(context, model, information) : NULL;
+    if (!variance->bread ||
+        (ef_model_has_smooths(model) && !count_freedom(context, model, variance)))
+        return !ef_failed(context);
+
+    double dispersion = dispersion_of(model, variance);
+    for (size_t i = 0; variance->bias && i < k * k; i++)
+        variance->bias[i] *= dispersion;
+    if (robust || model->likelihood->expected_scores) {
+        const double *middle = middle_of(context, model, wider->k, robust, variance);
+        variance->covariance = middle ? ef_sandwich(context, k, variance->bread, k, middle) : NULL;
+        /* This makes a smooth's band Bayesian, as the inverse penalised information does. */
+        for (size_t i = 0; variance->covariance && variance->bias && i < k * k; i++)
+            variance->covariance[i] += variance->bias[i];
+    } else {
+        variance->covariance = EF_COPY(context, double, variance->bread, k *k);
+        for (size_t i = 0; variance->covariance && i < k * k; i++)
+            variance->covariance[i] *= dispersion;
+    }
     return !ef_failed(context);
 }

@@ -1,11 +1,28 @@
+/* The covariance of theta. */
 #ifndef EF_INFER_COVARIANCE_H
 #define EF_INFER_COVARIANCE_H
 
-#include "estimate/fit.h"
+#include "estimate/sums.h"
 
-/* The covariance[k * k] of theta, with zeros for held parameters: the sandwich if `robust`, or else
- * the inverse information. It is NULL, with no error, where the information is singular. */
-bool ef_covariance(const ef_context *context, const ef_model *model, bool robust,
-                   double **covariance);
+/* Matrices are [k * k], with zeros for held parameters. */
+typedef struct {
+    size_t k;
+    double *covariance; /* NULL, with no error, where the information is singular */
+    double *bread;      /* theta's error is about its transpose times the summed scores */
+    /* With smooths; see ef_summary. */
+    double *bias, *edf, *test_edf;
+    /* For the wider model. The information has the penalty, and `outer` allows for the design. */
+    ef_sums sums;
+} ef_variance;
+
+/* The sandwich if `robust`, and otherwise what the model implies. The pass is made over `wider`,
+ * which is the model itself, or has more parameters at its end that change no row's likelihood. */
+bool ef_variance_of(const ef_context *context, const ef_design *design, const ef_model *model,
+                    const ef_model *wider, bool robust, ef_variance *variance);
+
+/* Each parameter's scores, summed within units: [n_units * k]. With no `unit`, the units are rows.
+ */
+double *ef_unit_scores(const ef_context *context, const ef_model *model, const uint32_t *unit,
+                       size_t n_units);
 
 #endif

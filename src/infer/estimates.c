@@ -1,5 +1,6 @@
 /* Coefficients, average effects and maxima, on the scales on which they are reported. */
 #include "base/text.h"
+#include "infer/pool.h"
 #include "infer/report.h"
 #include "math/distribution.h"
 
@@ -10,10 +11,37 @@ static bool has_value(const ef_parameter *parameter)
     return !parameter->aliased && !parameter->unbounded;
 }
 
-static double reported_value(const ef_model *model, const ef_summary *summary, size_t j)
+/* Where rho is not identified, nor is the effect, and neither is shown. */
+static bool is_withheld(const ef_report *report, size_t j)
 {
-    const ef_parameter *parameter = &model->parameters[j];
+    const ef_model *model = &report->fit->model;
+    if (report->fit->status != ENDOFIT_NOT_IDENTIFIED)
+        return false;
+    const ef_part *effect = ef_model_equation(model, EF_EFFECT);
+    return j >= model->k || model->parameters[j].predictor == EF_ATANH_RHO ||
+           (effect && j >= effect->first && j < effect->first + effect->count);
+}
+
+static double reported_value(const ef_report *report, const ef_summary *summary, size_t j)
+{
+    if (j == summary->count || is_withheld(report, j))
+        return NAN;
+    if (j >= summary->k)
+        return ef_link_apply(summary->effects[j - summary->k].link, summary->estimates[j]);
+    const ef_parameter *parameter = &report->fit->model.parameters[j];
     return has_value(parameter) ? ef_link_apply(parameter->link, summary->estimates[j]) : NAN;
+}
+
+/* The parameters that are listed as coefficients: all but those of smooths. */
+static size_t *listed_parameters(const ef_report *report, size_t *count)
+{
+    const ef_model *model = &report->fit->model;
+    size_t *listed = EF_NEW(report->context, size_t, model->k);
+    *count = 0;
+    for (size_t j = 0; listed && j < model->k; j++)
+        if (!model->parameters[j].smooth)
+            listed[(*count)++] = j;
+    return listed;
 }
 
 /* Of quantities i and j, on the scales on which they are estimated. */
@@ -30,89 +58,93 @@ static double covariance_of(const ef_report *report, size_t i, size_t j)
 }
 
 /* The interval is symmetric before the link, so that it stays in range. */
-static endofit_coefficient describe(const ef_report *report, size_t j, ef_link link,
-                                    double critical)
+static endofit_coefficient describe(const ef_report *report, size_t j, ef_link link)
 {
     double estimate = report->summary->estimates[j];
-    double error = sqrt(covariance_of(report, j, j));
+    double variance = covariance_of(report, j, j);
+    double error = variance > 0 ? sqrt(variance) : NAN;
+    double df = ef_pooled_df(report->summary, j);
+    double margin = ef_critical_value(report->result->level, df) * error;
     double statistic = estimate / error;
-    return (endofit_coefficient){.estimate = ef_link_apply(link, estimate),
+    return (endofit_coefficient){.estimate = reported_value(report, report->summary, j),
                                  .std_error = error * ef_link_slope(link, estimate),
                                  .statistic = statistic,
-                                 .p_value = ef_wald_p_value(statistic * statistic, 1, INFINITY),
-                                 .conf_low = ef_link_apply(link, estimate - critical * error),
-                                 .conf_high = ef_link_apply(link, estimate + critical * error)};
+                                 .p_value = ef_wald_p_value(statistic * statistic, 1, df),
+                                 .conf_low = ef_link_apply(link, estimate - margin),
+                                 .conf_high = ef_link_apply(link, estimate + margin)};
+}
+
+static bool report_coefficients(const ef_report *report)
+{
+    size_t count = 0;
+    const size_t *listed = listed_parameters(report, &count);
+    endofit_coefficient *coefficients = EF_NEW(report->keep, endofit_coefficient, count);
+    double *covariance = EF_NEW(report->keep, double, count *count);
+    double *slopes = EF_NEW(report->context, double, count);
+    if (ef_failed(report->keep))
+        return false;
+    for (size_t j = 0; j < count; j++) {
+        const ef_parameter *parameter = &report->fit->model.parameters[listed[j]];
+        endofit_coefficient *row = &coefficients[j];
+        *row = describe(report, listed[j], parameter->link);
+        row->equation = parameter->equation;
+        row->term = ef_string_copy(report->keep, parameter->term);
+        if (parameter->predictor == EF_LOG_SIGMA) /* that it is 1 is no hypothesis of interest */
+            row->statistic = row->p_value = NAN;
+        slopes[j] = ef_link_slope(parameter->link, report->summary->estimates[listed[j]]);
+    }
+    for (size_t j = 0; j < count; j++)
+        for (size_t i = 0; i < count; i++)
+            covariance[i + j * count] =
+                covariance_of(report, listed[i], listed[j]) * (slopes[i] * slopes[j]);
+    report->result->coefficients = coefficients;
+    report->result->n_coefficients = count;
+    report->result->covariance = covariance;
+    return !ef_failed(report->keep);
 }
 
 bool ef_report_estimates(const ef_report *report)
 {
     const ef_summary *summary = report->summary;
-    const ef_model *model = &report->fit->model;
-    size_t k = summary->k;
-    endofit_coefficient *coefficients = EF_NEW(report->keep, endofit_coefficient, k);
-    double *covariance = EF_NEW(report->keep, double, k *k);
     endofit_effect *effects = EF_NEW(report->keep, endofit_effect, summary->n_effects);
-    double *slopes = EF_NEW(report->context, double, k);
-    if (ef_failed(report->keep))
-        return false;
-
-    double critical = ef_critical_value(report->result->level, INFINITY);
-    for (size_t j = 0; j < k; j++) {
-        const ef_parameter *parameter = &model->parameters[j];
-        endofit_coefficient *row = &coefficients[j];
-        *row = describe(report, j, parameter->link, critical);
-        row->equation = parameter->equation;
-        row->term = ef_string_copy(report->keep, parameter->term);
-        row->estimate = reported_value(model, summary, j);
-        if (parameter->link == EF_EXP) /* that sigma is 1 is no hypothesis of interest */
-            row->statistic = row->p_value = NAN;
-        slopes[j] = ef_link_slope(parameter->link, summary->estimates[j]);
+    for (size_t i = 0; effects && i < summary->n_effects; i++) {
+        const ef_effect *effect = &summary->effects[i];
+        endofit_coefficient row = describe(report, summary->k + i, effect->link);
+        effects[i] = (endofit_effect){effect->name,          row.estimate,  row.std_error,
+                                      row.conf_low,          row.conf_high, effect->posterior_low,
+                                      effect->posterior_high};
     }
-    for (size_t j = 0; j < k; j++)
-        for (size_t i = 0; i < k; i++)
-            covariance[i + j * k] = covariance_of(report, i, j) * (slopes[i] * slopes[j]);
-    for (size_t i = 0; i < summary->n_effects; i++) {
-        endofit_coefficient row = describe(report, k + i, summary->effects[i].link, critical);
-        effects[i] = (endofit_effect){summary->effects[i].name,
-                                      row.estimate,
-                                      row.std_error,
-                                      row.conf_low,
-                                      row.conf_high,
-                                      NAN,
-                                      NAN};
-    }
-    endofit_result *result = report->result;
-    result->coefficients = coefficients;
-    result->n_coefficients = k;
-    result->covariance = covariance;
-    result->effects = effects;
-    result->n_effects = summary->n_effects;
-    return !ef_failed(report->keep);
+    report->result->effects = effects;
+    report->result->n_effects = summary->n_effects;
+    return report_coefficients(report);
 }
 
 bool ef_report_maxima(const ef_report *report)
 {
     const ef_fit *fit = report->fit;
     const ef_model *model = &fit->model;
+    size_t count = 0;
+    const size_t *listed = listed_parameters(report, &count);
     endofit_maximum *maxima = EF_NEW(report->keep, endofit_maximum, fit->n_maxima);
-    for (size_t i = 0; maxima && i < fit->n_maxima; i++) {
-        ef_summary summary;
-        double *estimates = EF_NEW(report->keep, double, model->k);
-        if (!ef_summarise(report->context, report->request->design, model, fit->maxima[i].theta,
-                          &summary))
+    for (size_t i = 0; i < fit->n_maxima; i++) {
+        ef_summary summary = *report->summary;
+        double *estimates = EF_NEW(report->keep, double, count);
+        if (ef_failed(report->keep) ||
+            (i != fit->reported && !ef_summarise(report->context, report->request->design, model,
+                                                 fit->maxima[i].theta, &summary)))
             return false;
-        for (size_t j = 0; j < model->k; j++)
-            estimates[j] = reported_value(model, &summary, j);
-        size_t att = ef_summary_effect(&summary, "att");
+        for (size_t j = 0; j < count; j++)
+            estimates[j] = reported_value(report, &summary, listed[j]);
+        size_t rho = ef_model_part(model, EF_ATANH_RHO, EF_BOTH_ARMS)->first;
         maxima[i] = (endofit_maximum){
             .loglik = fit->maxima[i].objective,
-            .rho = estimates[ef_model_part(model, EF_ATANH_RHO, EF_BOTH_ARMS)->first],
-            .att = att < summary.count ? summary.estimates[att] : NAN,
+            .rho = reported_value(report, &summary, rho),
+            .att = reported_value(report, &summary, ef_summary_effect(&summary, "att")),
             .boundary = fit->maxima[i].boundary,
             .reported = i == fit->reported,
             .estimates = estimates};
     }
     report->result->maxima = maxima;
     report->result->n_maxima = fit->n_maxima;
-    return maxima != NULL;
+    return !ef_failed(report->keep);
 }

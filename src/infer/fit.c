@@ -1,9 +1,20 @@
-/* From a table to a result. */
-#include "infer/covariance.h"
-#include "infer/report.h"
-#include "math/linear.h"
+#include "infer/fit.h"
 
-#include <math.h>
+#include "infer/pool.h"
+#include "infer/report.h"
+
+enum {
+    MOST_DRAWS = 1000000
+};
+
+static bool check_draws(const ef_context *context, const endofit_options *options, ef_option option)
+{
+    double count = ef_option_number(options, option);
+    if (count < 2 || count > MOST_DRAWS)
+        return ef_fail(context, ENDOFIT_BAD_USAGE, "--%s must be from 2 to %d",
+                       ef_option_name(option), MOST_DRAWS);
+    return true;
+}
 
 static bool check_options(const ef_context *context, const endofit_options *options)
 {
@@ -12,50 +23,60 @@ static bool check_options(const ef_context *context, const endofit_options *opti
         return ef_fail(context, ENDOFIT_BAD_USAGE,
                        "--level must lie between 0 and 1, as in 0.95, not %s",
                        ef_option_text(options, EF_OPTION_LEVEL));
-    return ef_options_check_uses(context, options, ENDOFIT_FOR_FIT, "fit");
+    bool bootstrap = ef_option_is(options, EF_OPTION_VCOV, "bootstrap");
+    bool posterior = ef_option_given(options, EF_OPTION_POSTERIOR);
+    if (ef_option_given(options, EF_OPTION_REPLICATES) && !bootstrap)
+        return ef_fail(context, ENDOFIT_BAD_USAGE, "--replicates needs --vcov bootstrap");
+    if (ef_option_given(options, EF_OPTION_SEED) && !bootstrap && !posterior)
+        return ef_fail(context, ENDOFIT_BAD_USAGE,
+                       "--seed needs --vcov bootstrap or --posterior; nothing else is random");
+    if (posterior && ef_option_given(options, EF_OPTION_IMPUTATION))
+        return ef_fail(context, ENDOFIT_BAD_USAGE, "--posterior cannot be pooled over imputations");
+    static const ef_option designs[] = {EF_OPTION_WEIGHTS, EF_OPTION_CLUSTER, EF_OPTION_STRATA};
+    for (size_t i = 0; i < EF_COUNT(designs); i++)
+        if (ef_option_given(options, designs[i]) && ef_option_is(options, EF_OPTION_VCOV, "model"))
+            return ef_fail(context, ENDOFIT_BAD_USAGE,
+                           "--vcov model cannot allow for --%s; use robust or bootstrap",
+                           ef_option_name(designs[i]));
+    return check_draws(context, options, EF_OPTION_REPLICATES) &&
+           check_draws(context, options, EF_OPTION_POSTERIOR);
 }
 
-static void report_criteria(const ef_fit *fit, endofit_result *result)
+const ef_design *ef_prepare(const ef_context *context, const endofit_table *table,
+                            const endofit_options *options, unsigned uses, const char *task,
+                            size_t *count)
 {
-    double estimated = 0;
-    for (size_t j = 0; j < fit->model.k; j++)
-        estimated += !fit->model.parameters[j].aliased;
-    result->loglik = fit->loglik;
-    result->aic = 2 * estimated - 2 * fit->loglik;
-    result->bic = log((double)fit->model.n) * estimated - 2 * fit->loglik;
+    if (!ef_options_check_uses(context, options, uses, task) || !check_options(context, options))
+        return NULL;
+    return ef_designs_build(context, table, options, count);
 }
 
-static bool fill_result(const ef_context *context, const ef_context *keep,
-                        const ef_request *request, endofit_result *result)
+const char *ef_sole_method(const ef_context *context, const ef_design *design,
+                           const endofit_options *options)
 {
-    const ef_method *method = ef_method_choose(context, request);
-    ef_fit fit = {0};
-    ef_summary summary;
-    if (!method || !method->estimate(context, request, &fit) ||
-        !ef_summarise(context, request->design, &fit.model, fit.model.theta, &summary))
-        return false;
+    const char *method = ef_option_text(options, EF_OPTION_METHOD);
+    if (!method)
+        method = ef_method_default(design);
+    return ef_methods_check(context, design, options, &method, 1) ? method : NULL;
+}
 
-    bool robust = !ef_option_is(request->options, EF_OPTION_VCOV, "model");
-    if (fit.status == ENDOFIT_CONVERGED) {
-        double *covariance = NULL;
-        if (!ef_covariance(context, &fit.model, robust, &covariance))
-            return false;
-        if (covariance)
-            summary.covariance =
-                ef_sandwich(context, summary.k, summary.gradients, summary.count, covariance);
-        else
-            fit.status = ENDOFIT_NOT_IDENTIFIED;
-    }
+endofit_result *ef_fit_designs(const ef_context *context, const ef_design *designs, size_t count,
+                               const endofit_options *options, const char *method, ef_detail detail)
+{
+    ef_pool mark = *context->pool;
+    ef_analysis analysis;
+    bool done = count > 1
+                    ? ef_analyse_imputations(context, designs, count, options, method, &analysis)
+                    : ef_analyse(context, designs, options, method, detail, &analysis);
+    endofit_result *result = done ? ef_result_of(context, &analysis, detail) : NULL;
+    ef_pool_rewind(context->pool, mark);
+    return result;
+}
 
-    result->method = method->name;
-    result->title = method->title;
-    result->vcov = robust ? "robust" : "model";
-    result->status = fit.status;
-    result->level = ef_option_number(request->options, EF_OPTION_LEVEL);
-    report_criteria(&fit, result);
-    ef_report report = {context, keep, request, &fit, &summary, result};
-    return ef_report_sample(&report) && ef_report_estimates(&report) && ef_report_maxima(&report) &&
-           ef_report_tests(&report) && ef_report_warnings(&report);
+endofit_result *ef_fit_design(const ef_context *context, const ef_design *design,
+                              const endofit_options *options, const char *method, ef_detail detail)
+{
+    return ef_fit_designs(context, design, 1, options, method, detail);
 }
 
 endofit_result *endofit_fit(const endofit_table *table, const endofit_options *options,
@@ -63,16 +84,11 @@ endofit_result *endofit_fit(const endofit_table *table, const endofit_options *o
 {
     ef_pool pool = {0};
     ef_context context = ef_begin_with(options, &pool, error);
-    ef_design design;
-    ef_pool *result_pool = NULL;
-    endofit_result *result = NULL;
-    if (check_options(&context, options) && ef_design_build(&context, table, options, &design))
-        result = ef_result_new(&context, &result_pool);
-    ef_context keep = ef_with_pool(&context, result_pool);
-    if (result && !fill_result(&context, &keep, &(ef_request){&design, options}, result)) {
-        endofit_result_free(result);
-        result = NULL;
-    }
+    size_t count = 0;
+    const ef_design *designs = ef_prepare(&context, table, options, ENDOFIT_FOR_FIT, "fit", &count);
+    const char *method = designs ? ef_sole_method(&context, designs, options) : NULL;
+    endofit_result *result =
+        method ? ef_fit_designs(&context, designs, count, options, method, EF_FULL_DETAIL) : NULL;
     ef_pool_free(&pool);
     return result;
 }

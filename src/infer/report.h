@@ -2,29 +2,36 @@
 #ifndef EF_INFER_REPORT_H
 #define EF_INFER_REPORT_H
 
-#include "estimate/methods.h"
-#include "infer/summary.h"
+#include "infer/analysis.h"
+#include "infer/fitted.h"
 
 typedef struct {
     const ef_context *context; /* for working memory */
     const ef_context *keep;    /* for all that the result points to */
-    const ef_request *request;
+    const ef_analysis *analysis;
+    const ef_request *request; /* these three are the analysis's */
     const ef_fit *fit;
     const ef_summary *summary;
     endofit_result *result;
 } ef_report;
 
-/* An empty result, whose memory comes from `*pool`. */
-endofit_result *ef_result_new(const ef_context *context, ef_pool **pool);
+/* The analysis as the public sees it. */
+endofit_result *ef_result_of(const ef_context *context, const ef_analysis *analysis,
+                             ef_detail detail);
 
 /* Each of these fills in some of the result; later ones read what earlier ones wrote. */
-bool ef_report_sample(const ef_report *report);
+
 bool ef_report_estimates(const ef_report *report);
 bool ef_report_maxima(const ef_report *report);
 bool ef_report_tests(const ef_report *report);
+bool ef_report_smooths(const ef_report *report);
 bool ef_report_warnings(const ef_report *report);
 
-/* The overall test of that name, or NULL. */
+void ef_report_warn(const ef_report *report, const char *code, const char *format, ...)
+    EF_PRINTF(3, 4);
+
+/* The overall test of that name, or NULL; the figure of that name, or NaN. */
+double ef_result_figure(const endofit_result *result, const char *name);
 const endofit_test *ef_result_test(const endofit_result *result, const char *name);
 
 #endif

@@ -1,28 +1,16 @@
-/* The public result: who owns its memory, and how to look things up in it. */
+/* The public result: how it is put together, who owns its memory, and how to look things up. */
 #include "base/text.h"
 #include "infer/report.h"
+#include "math/linear.h"
 
 #include <math.h>
 #include <string.h>
 
 typedef struct {
     endofit_result result;
+    ef_fitted fitted;
     ef_pool pool;
 } owned_result;
-
-endofit_result *ef_result_new(const ef_context *context, ef_pool **pool)
-{
-    ef_pool first = {0};
-    ef_context keep = ef_with_pool(context, &first);
-    owned_result *owned = EF_NEW(&keep, owned_result, 1);
-    if (!owned)
-        return NULL;
-    owned->pool = first;
-    *pool = &owned->pool;
-    owned->result.df = INFINITY;
-    owned->result.loglik = owned->result.aic = owned->result.bic = NAN;
-    return &owned->result;
-}
 
 void endofit_result_free(endofit_result *result)
 {
@@ -55,7 +43,20 @@ const endofit_test *ef_result_test(const endofit_result *result, const char *nam
     return NULL;
 }
 
-bool ef_report_sample(const ef_report *report)
+double ef_result_figure(const endofit_result *result, const char *name)
+{
+    for (size_t i = 0; i < result->n_figures; i++)
+        if (strcmp(result->figures[i].name, name) == 0)
+            return result->figures[i].value;
+    return NAN;
+}
+
+const ef_fitted *ef_result_fitted(const endofit_result *result)
+{
+    return &((const owned_result *)result)->fitted;
+}
+
+static bool report_sample(const ef_report *report)
 {
     const ef_context *keep = report->keep;
     endofit_sample *sample = &report->result->sample;
@@ -76,8 +77,118 @@ bool ef_report_sample(const ef_report *report)
     sample->missing = missing;
     sample->references = references;
     sample->joined = joined;
-    sample->outcome = ef_string_copy(keep, sample->outcome);
-    sample->treatment = ef_string_copy(keep, sample->treatment);
-    sample->where = ef_string_copy(keep, sample->where);
+    const char **texts[] = {&sample->outcome,   &sample->treatment, &sample->where,
+                            &sample->weights,   &sample->cluster,   &sample->strata,
+                            &sample->imputation};
+    for (size_t i = 0; i < EF_COUNT(texts); i++)
+        *texts[i] = ef_string_copy(keep, *texts[i]);
+    if (report->fit->model.arms == EF_UNTREATED) {
+        sample->n -= sample->n_treated;
+        sample->n_treated = 0;
+    }
     return !ef_failed(keep);
+}
+
+static const char *title_of(const ef_report *report)
+{
+    const ef_model *model = &report->fit->model;
+    const char *extras[3] = {0};
+    size_t count = 0;
+    if (ef_model_part(model, EF_LOG_SCALE, EF_BOTH_ARMS))
+        extras[count++] = "a proportional effect";
+    if (ef_model_part(model, EF_SKEW, EF_BOTH_ARMS))
+        extras[count++] = "flexible errors";
+    if (ef_model_part(model, EF_ATANH_RHO, EF_TREATED) !=
+        ef_model_part(model, EF_ATANH_RHO, EF_UNTREATED))
+        extras[count++] = "errors by arm";
+    ef_text title = {.context = report->keep};
+    ef_text_put(&title, report->analysis->method->title);
+    for (size_t i = 0; i < count; i++)
+        ef_text_print(&title, " %s %s", i ? "and" : "with", extras[i]);
+    return ef_text_string(&title);
+}
+
+/* A weighted likelihood is no likelihood of the data, so it has no information criteria. */
+static void report_criteria(const ef_report *report)
+{
+    const ef_fit *fit = report->fit;
+    const ef_summary *summary = report->summary;
+    double estimated = 0;
+    for (size_t j = 0; j < fit->model.k; j++) {
+        const ef_parameter *parameter = &fit->model.parameters[j];
+        if (parameter->penalised)
+            estimated += summary->edf ? summary->edf[j] : NAN;
+        else
+            estimated += !parameter->held || parameter->unbounded;
+    }
+    endofit_result *result = report->result;
+    result->loglik = report->analysis->method->traits & EF_HAS_LOGLIK ? fit->loglik : NAN;
+    double deviance = fit->model.weights ? NAN : -2 * result->loglik;
+    result->aic = deviance + 2 * estimated;
+    result->bic = deviance + log((double)fit->model.n) * estimated;
+}
+
+static bool report_heading(const ef_report *report)
+{
+    const ef_analysis *analysis = report->analysis;
+    endofit_result *result = report->result;
+    result->method =
+        analysis->method->traits & EF_CONSTANT
+            ? ef_print(report->keep, "%s:%.15g", analysis->method->name, report->request->constant)
+            : analysis->method->name;
+    result->title = title_of(report);
+    result->vcov = ef_vcov_name(analysis->vcov);
+    result->status = report->fit->status;
+    result->level = ef_option_number(report->request->options, EF_OPTION_LEVEL);
+    result->df = report->summary->df;
+    result->n_figures = report->fit->n_figures;
+    result->figures =
+        EF_COPY(report->keep, endofit_figure, report->fit->figures, result->n_figures);
+    report_criteria(report);
+    return !ef_failed(report->keep);
+}
+
+static bool keep_fitted(const ef_report *report, ef_fitted *fitted)
+{
+    const ef_context *keep = report->keep;
+    const ef_summary *summary = report->summary;
+    size_t k = summary->k;
+    ef_fitted_parameter *parameters = EF_NEW(keep, ef_fitted_parameter, k);
+    for (size_t j = 0; parameters && j < k; j++) {
+        const ef_parameter *from = &report->fit->model.parameters[j];
+        parameters[j] =
+            (ef_fitted_parameter){from->equation, ef_string_copy(keep, from->term),
+                                  summary->estimates[j], from->aliased, from->unbounded};
+    }
+    *fitted = (ef_fitted){.k = k,
+                          .parameters = parameters,
+                          .blueprint = ef_string_copy(
+                              keep, ef_design_blueprint(report->context, report->request->design))};
+    if (summary->covariance)
+        fitted->covariance = ef_submatrix(keep, summary->count, summary->covariance, 0, k);
+    return !ef_failed(keep);
+}
+
+endofit_result *ef_result_of(const ef_context *context, const ef_analysis *analysis,
+                             ef_detail detail)
+{
+    ef_pool pool = {0};
+    ef_context keep = ef_with_pool(context, &pool);
+    owned_result *owned = EF_NEW(&keep, owned_result, 1);
+    if (!owned)
+        return NULL;
+    ef_report report = {
+        context,       &keep, analysis, &analysis->request, &analysis->fit, &analysis->summary,
+        &owned->result};
+    bool done =
+        report_heading(&report) && report_sample(&report) && ef_report_estimates(&report) &&
+        ef_report_tests(&report) && ef_report_smooths(&report) &&
+        (detail == EF_ESTIMATES_ONLY || (ef_report_maxima(&report) && ef_report_warnings(&report) &&
+                                         keep_fitted(&report, &owned->fitted)));
+    if (!done) {
+        ef_pool_free(&pool);
+        return NULL;
+    }
+    owned->pool = pool;
+    return &owned->result;
 }

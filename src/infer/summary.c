@@ -1,35 +1,47 @@
 #include "infer/summary.h"
 
-#include "math/columns.h"
-
 #include <math.h>
 #include <string.h>
 
 /* Relative to the terms that it is the sum of, a gradient this small is zero. */
 static const double CANCELLED = 1e-7;
 
-/* Returns the new effect's gradient, to be filled in with respect to the coefficients. */
-static double *add_effect(ef_summary *summary, const char *name, ef_link link)
+double *ef_summary_add(ef_summary *summary, const char *name, ef_link link, double estimate)
 {
-    summary->effects[summary->n_effects++] = (ef_effect_name){name, link};
+    summary->effects[summary->n_effects++] = (ef_effect){name, link, NAN, NAN};
+    summary->estimates[summary->count] = estimate;
     return summary->gradients + summary->k * summary->count++;
 }
 
-/* The mean of v'eta over the first n rows. */
-static void add_mean_effect(const ef_part *effect, size_t n, const char *name, ef_summary *summary)
+/* Skewed errors have a mean, which moves into the intercept so that it is the mean of y(0). */
+static void centre_errors(const ef_model *model, const double *theta, ef_summary *summary)
 {
-    double *gradient = add_effect(summary, name, EF_IDENTITY);
-    for (size_t j = 0; j < effect->count; j++)
-        gradient[effect->first + j] = ef_total(n, effect->matrix->columns[j]) / (double)n;
-    summary->estimates[summary->count - 1] = ef_dot(summary->k, gradient, summary->estimates);
+    static const double STEP = 1e-5;
+    const ef_part *shape = ef_model_part(model, EF_SKEW, EF_BOTH_ARMS);
+    const ef_part *outcome = ef_model_equation(model, EF_OUTCOME);
+    if (!shape || !outcome || !outcome->matrix->intercept)
+        return;
+    size_t log_sigma = ef_model_part(model, EF_LOG_SIGMA, EF_BOTH_ARMS)->first;
+    size_t skew = shape->first;
+    size_t log_tail = ef_model_part(model, EF_LOG_TAIL, EF_BOTH_ARMS)->first;
+    double sigma = exp(theta[log_sigma]);
+    double *gradient = summary->gradients + outcome->first * summary->k;
+    gradient[log_sigma] = sigma * ef_flexible_mean(theta[skew], theta[log_tail]);
+    summary->estimates[outcome->first] += gradient[log_sigma];
+    for (int side = -1; side <= 1; side += 2) {
+        double by = side * sigma / (2 * STEP);
+        gradient[skew] += by * ef_flexible_mean(theta[skew] + side * STEP, theta[log_tail]);
+        gradient[log_tail] += by * ef_flexible_mean(theta[skew], theta[log_tail] + side * STEP);
+    }
 }
 
-/* An effect that depends on the arbitrary value of an aliased parameter is undefined. */
+/* An effect that depends on the arbitrary value of an aliased modifier is undefined. */
 static bool is_estimable(const ef_model *model, const double *gradient)
 {
     for (const ef_part *part = model->parts; part < model->parts + model->n_parts; part++) {
         for (size_t j = 0; j < part->count; j++) {
-            if (!model->parameters[part->first + j].aliased)
+            /* Any value of an aliased covariate's coefficient gives the same predictions. */
+            if (!model->parameters[part->first + j].aliased || part->arms != EF_TREATED)
                 continue;
             double sum = gradient[part->first + j];
             double size = fabs(sum);
@@ -51,26 +63,29 @@ bool ef_summarise(const ef_context *context, const ef_design *design, const ef_m
     size_t k = model->k;
     *summary = (ef_summary){.k = k,
                             .count = k,
+                            .df = INFINITY,
                             .estimates = EF_NEW(context, double, k + EF_MOST_EFFECTS),
                             .gradients = EF_NEW(context, double, k *(k + EF_MOST_EFFECTS))};
     if (ef_failed(context))
         return false;
     ef_model_coefficients(model, theta, summary->estimates);
-    for (size_t j = 0; j < k; j++)
+    for (size_t j = 0; j < k; j++) {
         summary->gradients[j + j * k] = 1;
-
-    const ef_part *effect = ef_model_equation(model, EF_EFFECT);
-    if (effect) {
-        add_mean_effect(effect, design->n, "ate", summary);
-        if (!design->effect_known_for_all)
-            summary->estimates[k] = NAN;
-        add_mean_effect(effect, design->n_treated, "att", summary);
+        ef_model_pull_back(model, summary->gradients + j * k);
     }
-    for (size_t j = 0; j < summary->count; j++) {
-        double *gradient = summary->gradients + j * k;
-        if (j >= k && !is_estimable(model, gradient))
-            summary->estimates[j] = NAN;
-        ef_model_pull_back(model, gradient);
+    centre_errors(model, theta, summary);
+    double *chained = EF_NEW(context, double, k);
+    if (!chained || !ef_average_effects(context, design, model, summary))
+        return false;
+    for (size_t effect = k; effect < summary->count; effect++) {
+        double *gradient = summary->gradients + effect * k;
+        if (!is_estimable(model, gradient))
+            summary->estimates[effect] = NAN;
+        memset(chained, 0, k * sizeof *chained);
+        for (size_t j = 0; j < k; j++)
+            for (size_t i = 0; i < k; i++)
+                chained[i] += summary->gradients[i + j * k] * gradient[j];
+        memcpy(gradient, chained, k * sizeof *chained);
     }
     return true;
 }

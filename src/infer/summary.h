@@ -5,26 +5,43 @@
 #include "estimate/fit.h"
 
 enum {
-    EF_MOST_EFFECTS = 6
+    EF_MOST_EFFECTS = 5
 };
 
 typedef struct {
     const char *name;
     ef_link link;
-} ef_effect_name;
+    double posterior_low, posterior_high; /* after the link */
+} ef_effect;
 
 /* The coefficients of the original columns, then the average effects. */
 typedef struct {
     size_t k, n_effects, count;
-    ef_effect_name effects[EF_MOST_EFFECTS];
+    ef_effect effects[EF_MOST_EFFECTS];
     double *estimates;  /* [count] */
     double *gradients;  /* [k * count], with respect to theta */
     double *covariance; /* [count * count], or NULL where there is none */
+    double df;          /* of the covariance */
+    /* With smooths: the share of the covariance that allows for their bias, and each parameter's
+     * effective degrees of freedom, as tr(F) and as tr(2F - FF) count them. */
+    double *bias;           /* [count * count] */
+    double *edf, *test_edf; /* [k] */
+    /* For pooled imputations: the share of the covariance that lies between them. */
+    double *between; /* [count * count] */
+    size_t n_imputations;
 } ef_summary;
 
-/* Fills in all but the covariance, for the parameters theta[k]. */
+/* Fills in the estimates and their gradients, for the parameters theta[k]. */
 bool ef_summarise(const ef_context *context, const ef_design *design, const ef_model *model,
                   const double *theta, ef_summary *summary);
+
+/* Fills in the average effects for the coefficients in `estimates`, with their gradients with
+ * respect to those coefficients, which must start as zeros. */
+bool ef_average_effects(const ef_context *context, const ef_design *design, const ef_model *model,
+                        ef_summary *summary);
+
+/* Begins another effect, and returns its gradient. */
+double *ef_summary_add(ef_summary *summary, const char *name, ef_link link, double estimate);
 
 /* The index of an average effect among the quantities, or `count` if there is none. */
 size_t ef_summary_effect(const ef_summary *summary, const char *name);

@@ -1,5 +1,8 @@
 /* Wald tests that sets of coefficients are zero. */
+#include "infer/wald.h"
+
 #include "base/text.h"
+#include "infer/pool.h"
 #include "infer/report.h"
 #include "math/columns.h"
 #include "math/distribution.h"
@@ -8,52 +11,108 @@
 #include <math.h>
 
 typedef struct {
+    const ef_context *context;
+    const ef_model *model;
+    const ef_summary *summary;
     size_t *members; /* indices of coefficients */
     size_t count;
 } hypothesis;
 
-static void include(const ef_report *report, size_t first, size_t count, hypothesis *tested)
+static hypothesis empty_hypothesis(const ef_context *context, const ef_model *model,
+                                   const ef_summary *summary)
 {
-    for (size_t j = first; j < first + count; j++) {
-        const ef_parameter *parameter = &report->fit->model.parameters[j];
+    return (hypothesis){context, model, summary, .members = EF_NEW(context, size_t, model->k)};
+}
+
+static void include(hypothesis *tested, size_t first, size_t count)
+{
+    for (size_t j = first; tested->members && j < first + count; j++) {
+        const ef_parameter *parameter = &tested->model->parameters[j];
         if (!parameter->held && !parameter->unbounded)
             tested->members[tested->count++] = j;
     }
 }
 
-static double wald_statistic(const ef_report *report, const hypothesis *tested)
+static double *select_members(const hypothesis *tested, const double *matrix)
 {
-    const ef_summary *summary = report->summary;
     size_t count = tested->count;
-    double *covariance = EF_NEW(report->context, double, count *count);
-    double *estimates = EF_NEW(report->context, double, count);
-    double *solved = EF_NEW(report->context, double, count);
-    if (ef_failed(report->context))
-        return NAN;
-    for (size_t j = 0; j < count; j++) {
-        solved[j] = estimates[j] = summary->estimates[tested->members[j]];
+    double *selected = EF_NEW(tested->context, double, count *count);
+    for (size_t j = 0; selected && j < count; j++)
         for (size_t i = 0; i < count; i++)
-            covariance[i + j * count] =
-                summary->covariance[tested->members[i] + tested->members[j] * summary->count];
-    }
-    if (!ef_cholesky(count, covariance))
-        return NAN;
-    ef_cholesky_solve(count, covariance, solved);
-    return ef_dot(count, estimates, solved);
+            selected[i + j * count] =
+                matrix[tested->members[i] + tested->members[j] * tested->summary->count];
+    return selected;
 }
 
-/* Reports the test, if there is anything to test, and empties the hypothesis. */
-static void finish(const ef_report *report, const char *name, const char *term, hypothesis *tested)
+/* A penalised coefficient counts for its effective degrees of freedom. With the Bayesian covariance
+ * that is about what it adds to the statistic when it is truly zero. */
+static double degrees_of_freedom(const hypothesis *tested)
+{
+    double df = 0;
+    for (size_t i = 0; i < tested->count; i++) {
+        size_t j = tested->members[i];
+        df += tested->model->parameters[j].penalised ? tested->summary->test_edf[j] : 1;
+    }
+    return df;
+}
+
+/* Works out the test and empties the hypothesis. Over imputations it is Li, Raghunathan and Rubin's
+ * (1991), which inflates the within-imputation covariance by one average factor. */
+static endofit_test finish(hypothesis *tested, const char *name, const char *term)
+{
+    const ef_summary *summary = tested->summary;
+    size_t count = tested->count;
+    endofit_test test = {name, term, NAN, 0, NAN};
+    if (count == 0 || !summary->covariance)
+        return test;
+    test.df = degrees_of_freedom(tested);
+    double *within = select_members(tested, summary->covariance);
+    const double *between = summary->between ? select_members(tested, summary->between) : NULL;
+    tested->count = 0;
+    if (ef_failed(tested->context) || test.df > summary->df)
+        return test;
+    for (size_t i = 0; between && i < count * count; i++)
+        within[i] -= between[i];
+    if (!ef_cholesky(count, within))
+        return test;
+    ef_cholesky_invert(count, within);
+    double increase = between ? ef_dot(count * count, between, within) / (double)count : 0;
+    test.statistic = 0;
+    for (size_t j = 0; j < count; j++)
+        for (size_t i = 0; i < count; i++)
+            test.statistic += summary->estimates[tested->members[i]] * within[i + j * count] *
+                              summary->estimates[tested->members[j]] / (1 + increase);
+    double df = count == 1 ? ef_pooled_df(summary, tested->members[0])
+                           : ef_pooled_joint_df(summary, count, increase);
+    test.p_value = ef_wald_p_value(test.statistic, test.df, df);
+    return test;
+}
+
+endofit_test ef_test_instruments(const ef_context *context, const ef_model *model,
+                                 const ef_summary *summary)
+{
+    hypothesis tested = empty_hypothesis(context, model, summary);
+    const ef_part *treatment = ef_model_equation(model, EF_TREATMENT);
+    for (size_t i = 0; treatment && i < treatment->matrix->n_terms; i++) {
+        const ef_term *term = &treatment->matrix->terms[i];
+        if (term->treatment_only && (i > 0 || !treatment->matrix->intercept))
+            include(&tested, treatment->first + term->first, term->count);
+    }
+    return finish(&tested, "instrument_strength", NULL);
+}
+
+static void report_test(const ef_report *report, endofit_test test)
 {
     endofit_result *result = report->result;
-    if (tested->count == 0)
+    if (test.df == 0)
         return;
-    endofit_test test = {.name = name,
-                         .term = ef_string_copy(report->keep, term),
-                         .statistic = wald_statistic(report, tested),
-                         .df = (double)tested->count};
-    test.p_value = ef_wald_p_value(test.statistic, test.df, INFINITY);
-    tested->count = 0;
+    if (test.df > result->df)
+        ef_report_warn(report, "too_few_clusters",
+                       "The test %s%s%s has %.0f columns but the design has only %.0f degrees of "
+                       "freedom, so it is left out. Test fewer columns, or use more clusters.",
+                       test.name, test.term ? " of " : "", test.term ? test.term : "", test.df,
+                       result->df);
+    test.term = ef_string_copy(report->keep, test.term);
     endofit_test *tests =
         ef_grow(report->keep, (void *)result->tests, result->n_tests, sizeof test);
     if (tests) {
@@ -67,36 +126,37 @@ static void test_modification(const ef_report *report, const ef_part *effect, hy
     const ef_matrix *matrix = effect->matrix;
     if (!matrix->intercept) /* then zero coefficients mean no effect, not a uniform one */
         return;
-    include(report, effect->first + 1, effect->count - 1, tested);
-    finish(report, "effect_modification", NULL, tested);
+    include(tested, effect->first + 1, effect->count - 1);
+    report_test(report, finish(tested, "effect_modification", NULL));
     for (const ef_term *term = matrix->terms + 1; term < matrix->terms + matrix->n_terms; term++) {
-        include(report, effect->first + term->first, term->count, tested);
-        finish(report, "effect_modification", term->label, tested);
+        include(tested, effect->first + term->first, term->count);
+        report_test(report, finish(tested, "effect_modification", term->label));
     }
+}
+
+static void test_constants(const ef_report *report, ef_predictor predictor, const char *name,
+                           hypothesis *tested)
+{
+    for (size_t j = 0; j < tested->model->k; j++)
+        if (tested->model->parameters[j].predictor == predictor)
+            include(tested, j, 1);
+    report_test(report, finish(tested, name, NULL));
 }
 
 bool ef_report_tests(const ef_report *report)
 {
     const ef_model *model = &report->fit->model;
-    hypothesis tested = {.members = EF_NEW(report->context, size_t, model->k)};
-    if (!tested.members || !report->summary->covariance)
-        return !ef_failed(report->context);
-
+    if (!report->summary->covariance)
+        return true;
+    hypothesis tested = empty_hypothesis(report->context, model, report->summary);
     const ef_part *effect = ef_model_equation(model, EF_EFFECT);
     if (effect)
         test_modification(report, effect, &tested);
-
-    for (size_t j = 0; j < model->k; j++)
-        if (model->parameters[j].link == EF_TANH)
-            include(report, j, 1, &tested);
-    finish(report, "rho", NULL, &tested);
-
-    const ef_part *treatment = ef_model_equation(model, EF_TREATMENT);
-    for (size_t i = 0; treatment && i < treatment->matrix->n_terms; i++) {
-        const ef_term *term = &treatment->matrix->terms[i];
-        if (term->treatment_only && (i > 0 || !treatment->matrix->intercept))
-            include(report, treatment->first + term->first, term->count, &tested);
-    }
-    finish(report, "instrument_strength", NULL, &tested);
+    test_constants(report, EF_LOG_SCALE, "scale", &tested);
+    test_constants(report, EF_ATANH_RHO, "rho", &tested);
+    test_constants(report, EF_HAZARD, "rho", &tested);
+    report_test(report, ef_test_instruments(report->context, model, report->summary));
+    for (size_t i = 0; i < report->analysis->n_tests; i++)
+        report_test(report, report->analysis->tests[i]);
     return !ef_failed(report->context);
 }

@@ -7,11 +7,14 @@
 /* Staiger and Stock's (1997) rule of thumb for an F statistic. */
 static const double WEAK_INSTRUMENTS = 10;
 
+/* Three score tests run on every fit, so each must be strict if warnings are to be read. */
+static const double DIAGNOSTIC_LEVEL = 0.01;
+
 enum {
     MOST_NAMED = 8
 };
 
-EF_PRINTF(3, 4) static void warn(const ef_report *report, const char *code, const char *format, ...)
+void ef_report_warn(const ef_report *report, const char *code, const char *format, ...)
 {
     ef_text message = {.context = report->keep};
     va_list arguments;
@@ -27,31 +30,50 @@ EF_PRINTF(3, 4) static void warn(const ef_report *report, const char *code, cons
     result->warnings = warnings;
 }
 
+static const char *boundary_sign(const ef_model *model)
+{
+    double farthest = 0;
+    for (size_t j = 0; j < model->k; j++)
+        if (model->parameters[j].predictor == EF_ATANH_RHO &&
+            fabs(model->theta[j]) > fabs(farthest))
+            farthest = model->theta[j];
+    return farthest > 0 ? "1" : "-1";
+}
+
 static void warn_of_status(const ef_report *report)
 {
     const endofit_result *result = report->result;
     const ef_fit *fit = report->fit;
-    if (fit->decides_treatment)
-        warn(report, "not_identified",
-             "The treatment equation, above all %s, tells exactly who is treated, so nothing is "
-             "left from which to estimate rho. The estimates shown assume rho = 0. Remove any term "
-             "that records the treatment or follows from it.",
-             fit->decides_treatment);
+    if (fit->deciding_term && result->status == ENDOFIT_NOT_IDENTIFIED)
+        ef_report_warn(
+            report, "not_identified",
+            "The covariates, above all %s, predict the treatment%s perfectly in every row, so the "
+            "effect is not identified and is withheld. The other estimates assume rho = 0. Remove "
+            "any term that records the response or follows from it.",
+            fit->deciding_term, result->sample.binary_outcome ? " or the outcome" : "");
     else if (result->status == ENDOFIT_NOT_IDENTIFIED)
-        warn(report, "not_identified",
-             "Different values of the parameters fit these data equally well, so there are no "
-             "standard errors. Add a term that predicts treatment but not the outcome.");
+        ef_report_warn(
+            report, "not_identified",
+            "%s, so the effect is not identified and is withheld. Add a term that predicts "
+            "treatment but not the outcome, or see what assumed values give with --fix rho=R or "
+            "endofit sensitivity.",
+            fit->flat ? "These data rule out no value of rho"
+                      : "Different values of the parameters fit these data equally well");
     else if (result->status == ENDOFIT_BOUNDARY)
-        warn(report, "boundary",
-             "The likelihood keeps rising as rho tends to %s, as if the untreated value and the "
-             "covariates decided treatment exactly. Small samples, skewed outcomes and a strict "
-             "threshold for treatment all cause this. The estimates are limits, with no standard "
-             "errors.",
-             result->maxima[fit->reported].rho > 0 ? "1" : "-1");
+        ef_report_warn(
+            report, "boundary",
+            "The likelihood keeps rising as rho tends to %s, as if the untreated value and the "
+            "covariates decided treatment exactly. %s all cause this. The estimates are limits, "
+            "with no standard errors; endofit sensitivity shows what other values of rho give.",
+            boundary_sign(&fit->model),
+            result->sample.binary_outcome
+                ? "Small samples, rare outcomes and weak instruments"
+                : "Small samples, skewed outcomes and a strict threshold for treatment");
     else if (result->status == ENDOFIT_NOT_CONVERGED)
-        warn(report, "not_converged",
-             "The search did not reach a maximum, so do not use these estimates. Look for extreme "
-             "values and for terms that few rows inform.");
+        ef_report_warn(
+            report, "not_converged",
+            "The search did not reach a maximum, so do not use these estimates. Look for extreme "
+            "values and for terms that few rows inform.");
 }
 
 static void warn_of_maxima(const ef_report *report)
@@ -66,12 +88,13 @@ static void warn_of_maxima(const ef_report *report)
     const char *effect = isnan(maximum->att)
                              ? ""
                              : ef_print(report->context, " and an effect of %.3g", maximum->att);
-    warn(report, "multiple_maxima",
-         "The likelihood has %zu maxima, and this is number %zu. Number %zu is %.2f %s in "
-         "log-likelihood, with rho %.2f%s; --maximum %zu reports it. Several maxima mean that the "
-         "answer leans on the assumed shape of the errors.",
-         result->n_maxima, reported + 1, other + 1, fabs(gap), gap > 0 ? "higher" : "lower",
-         maximum->rho, effect ? effect : "", other + 1);
+    ef_report_warn(
+        report, "multiple_maxima",
+        "The likelihood has %zu maxima, and this is number %zu. Number %zu is %.2f %s in "
+        "log-likelihood, with rho %.2f%s; --maximum %zu reports it. Several maxima mean that the "
+        "answer leans on the assumed shape of the errors.",
+        result->n_maxima, reported + 1, other + 1, fabs(gap), gap > 0 ? "higher" : "lower",
+        maximum->rho, effect ? effect : "", other + 1);
 }
 
 /* The part's aliased or unbounded columns as a list, or NULL if there are none. */
@@ -95,15 +118,18 @@ static void warn_of_columns(const ef_report *report, const ef_part *part)
     const char *equation = model->parameters[part->first].equation;
     const char *aliased = name_columns(report, part, true);
     if (aliased)
-        warn(report, "collinear",
-             "Left out of the %s equation, as a combination of earlier columns%s: %s.", equation,
-             part->arms == EF_TREATED ? " among the treated" : "", aliased);
+        ef_report_warn(report, "collinear",
+                       "Left out of the %s equation, as a combination of earlier columns%s: %s.",
+                       equation, part->arms == EF_TREATED ? " among the treated" : "", aliased);
     const char *unbounded = name_columns(report, part, false);
-    if (unbounded && !report->fit->decides_treatment)
-        warn(report, "separation",
-             "In some rows %s is predicted perfectly, so the %s equation has no finite coefficient "
-             "for: %s. Those rows are kept, and the other estimates are their limiting values.",
-             report->result->sample.treatment, equation, unbounded);
+    const endofit_sample *sample = &report->result->sample;
+    bool of_outcome = part->predictor != EF_INDEX && sample->binary_outcome;
+    if (unbounded && !report->fit->deciding_term)
+        ef_report_warn(
+            report, "separation",
+            "In some rows %s is predicted perfectly, so the %s equation has no finite coefficient "
+            "for: %s. Those rows are kept, and the other estimates are their limiting values.",
+            of_outcome ? sample->outcome : sample->treatment, equation, unbounded);
 }
 
 static void warn_of_overlap(const ef_report *report)
@@ -119,47 +145,114 @@ static void warn_of_overlap(const ef_report *report)
         if (low[0] < high[1] && low[1] < high[0])
             return;
     }
-    warn(report, "no_overlap",
-         "The outcomes of the treated (%.4g to %.4g) and the untreated (%.4g to %.4g) do not "
-         "overlap, so only the model's assumptions tell the effect of treatment from selection "
-         "into it. Check that the treatment was not defined from the outcome.",
-         low[1], high[1], low[0], high[0]);
+    ef_report_warn(
+        report, "no_overlap",
+        "The outcomes of the treated (%.4g to %.4g) and the untreated (%.4g to %.4g) do not "
+        "overlap, so only the model's assumptions tell the effect of treatment from selection "
+        "into it. Check that the treatment was not defined from the outcome.",
+        low[1], high[1], low[0], high[0]);
 }
 
 static void warn_of_instruments(const ef_report *report)
 {
     const endofit_test *strength = ef_result_test(report->result, "instrument_strength");
     if (!strength)
-        warn(report, "no_instrument",
-             "No term that predicts treatment is left out of the outcome equation, so only the "
-             "assumed normal errors identify rho and the effect. Add one to --treatment, such as "
-             "access to care.");
+        ef_report_warn(
+            report, "no_instrument",
+            "No term that predicts treatment is left out of the outcome equation, so only the "
+            "assumed shape of the errors identifies the effect. Add one to --treatment, such as "
+            "access to care.");
     else if (strength->statistic < WEAK_INSTRUMENTS * strength->df)
-        warn(
+        ef_report_warn(
             report, "weak_instruments",
             "The terms found only in the treatment equation predict treatment weakly (F = %.1f; "
-            "%.0f or more is wanted), so the assumed normal errors do much to identify rho and the "
-            "effect.",
-            strength->statistic / strength->df, WEAK_INSTRUMENTS);
+            "%.0f or more is wanted), so %s.",
+            strength->statistic / strength->df, WEAK_INSTRUMENTS,
+            report->fit->first_stage
+                ? "the estimates are biased towards those of adjust, and their intervals are too "
+                  "short"
+                : "the assumed shape of the errors does much to identify the effect");
 }
 
 static void warn_of_direction(const ef_report *report)
 {
-    const ef_summary *summary = report->summary;
-    size_t att = ef_summary_effect(summary, "att");
-    if (att == summary->count)
+    const endofit_options *options = report->request->options;
+    const endofit_sample *sample = &report->result->sample;
+    size_t att = ef_summary_effect(report->summary, "att");
+    /* No default can guess what a treatment should do to a risk. */
+    if (att == report->summary->count ||
+        (sample->binary_outcome && !ef_option_given(options, EF_OPTION_DIRECTION)))
         return;
-    double effect = summary->estimates[att];
-    bool lowers = ef_option_is(report->request->options, EF_OPTION_DIRECTION, "lowers");
+    double effect = report->result->effects[att - report->summary->k].estimate;
+    bool lowers = ef_option_is(options, EF_OPTION_DIRECTION, "lowers");
     if (!(lowers ? effect > 0 : effect < 0))
         return;
-    const endofit_sample *sample = &report->result->sample;
-    warn(
+    ef_report_warn(
         report, "direction",
         "The fit says that %s %s %s by %.3g, which contradicts --direction %s. If that is not "
-        "credible, these data do not identify the effect, and the other estimates are suspect too.",
+        "credible, the other estimates are suspect too. %s",
         sample->treatment, lowers ? "raises" : "lowers", sample->outcome, fabs(effect),
-        lowers ? "lowers" : "raises");
+        lowers ? "lowers" : "raises",
+        report->analysis->method->traits & EF_JOINT
+            ? "See what an effect known from trials gives with --fix effect=E, or what a range of "
+              "them gives with endofit sensitivity --over effect."
+            : "Selection into treatment can hide its effect.");
+}
+
+static double p_value_of(const ef_report *report, const char *name)
+{
+    const endofit_test *test = ef_result_test(report->result, name);
+    return test ? test->p_value : NAN;
+}
+
+static void warn_of_diagnostics(const ef_report *report)
+{
+    bool skewed = p_value_of(report, "skewness") < DIAGNOSTIC_LEVEL;
+    bool tailed = p_value_of(report, "tails") < DIAGNOSTIC_LEVEL;
+    bool by_arm = ef_option_is(report->request->options, EF_OPTION_ERRORS, "by-arm");
+    if (skewed || tailed)
+        ef_report_warn(report, "non_normal_errors",
+                       "The errors %s. The model can mistake that for endogeneity, which biases "
+                       "rho, the effect and the terms that predict treatment. Run the same command "
+                       "with --errors flexible%s, and trust what the two fits agree on.",
+                       skewed ? "are skewed" : "have tails unlike the normal's",
+                       by_arm ? " in place of by-arm" : "");
+    if (p_value_of(report, "proportional") < DIAGNOSTIC_LEVEL)
+        ef_report_warn(
+            report, "proportional_effect",
+            "The effect seems to depend on the untreated value, as when a drug takes off "
+            "a percentage. An additive effect then distorts every coefficient of the "
+            "outcome. Run the same command with --proportional.");
+}
+
+static void warn_of_figures(const ef_report *report)
+{
+    double rho = ef_result_figure(report->result, "implied_rho");
+    if (fabs(rho) > 1)
+        ef_report_warn(
+            report, "implied_rho",
+            "The two steps imply rho = %.2f, which no correlation can be: the "
+            "instruments are weak or the model does not fit. The estimates are as found; "
+            "a model-based covariance takes rho as %s.",
+            rho, rho > 0 ? "1" : "-1");
+    double failed = ef_result_figure(report->result, "bootstrap_failed");
+    if (failed > 0)
+        ef_report_warn(report, "bootstrap_failed",
+                       "%.0f of %.0f bootstrap replicates reached no maximum and were left out, so "
+                       "the standard errors may be too small.",
+                       failed, ef_result_figure(report->result, "bootstrap_replicates"));
+    for (size_t i = 0; i < report->analysis->n_notes; i++)
+        ef_report_warn(report, report->analysis->notes[i].code, "%s",
+                       report->analysis->notes[i].message);
+}
+
+/* Whether the fit estimates the effect by way of instruments or of the errors' shape. */
+static bool needs_instruments(const ef_report *report)
+{
+    const ef_model *model = &report->fit->model;
+    return report->fit->first_stage ||
+           (ef_model_equation(model, EF_TREATMENT) && ef_model_equation(model, EF_EFFECT) &&
+            !ef_option_given(report->request->options, EF_OPTION_FIX));
 }
 
 bool ef_report_warnings(const ef_report *report)
@@ -168,9 +261,12 @@ bool ef_report_warnings(const ef_report *report)
     warn_of_status(report);
     warn_of_maxima(report);
     warn_of_direction(report);
-    warn_of_overlap(report);
-    if (report->result->status == ENDOFIT_CONVERGED)
+    if (!report->result->sample.binary_outcome)
+        warn_of_overlap(report);
+    if (report->result->status == ENDOFIT_CONVERGED && needs_instruments(report))
         warn_of_instruments(report);
+    warn_of_diagnostics(report);
+    warn_of_figures(report);
     for (const ef_part *part = model->parts; part < model->parts + model->n_parts; part++)
         if (part->columns)
             warn_of_columns(report, part);

@@ -160,6 +160,13 @@ double ef_total(size_t n, const double *values)
     return total(n, values);
 }
 
+double ef_weighted_total(size_t n, const double *values, const double *weights)
+{
+    if (values && weights)
+        return ef_dot(n, values, weights);
+    return values || weights ? total(n, values ? values : weights) : (double)n;
+}
+
 EF_VECTORISED static void multiply_rows(size_t n, const double *a, const double *b, double *out)
 {
 #pragma omp simd

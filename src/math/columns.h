@@ -24,6 +24,9 @@ void ef_combine(size_t n, ef_columns a, const double *coefficients, double *out)
 double ef_dot(size_t n, const double *a, const double *b);
 double ef_total(size_t n, const double *values);
 
+/* The sum of values times weights. Either may be NULL, which stands for ones. */
+double ef_weighted_total(size_t n, const double *values, const double *weights);
+
 /* out[i] = a[i] * b[i]; `out` may be either. */
 void ef_multiply_rows(size_t n, const double *a, const double *b, double *out);
 

@@ -12,6 +12,8 @@ void dtrti2_(const char *, const char *, const int *, double *, const int *, int
 void dlauu2_(const char *, const int *, double *, const int *, int *, size_t);
 void dtrsv_(const char *, const char *, const char *, const int *, const double *, const int *,
             double *, const int *, size_t, size_t, size_t);
+void dsyev_(const char *, const char *, const int *, double *, const int *, double *, double *,
+            const int *, int *, size_t, size_t);
 
 void ef_symmetrise(size_t k, double *matrix)
 {
@@ -77,6 +79,27 @@ double ef_cholesky_extend(size_t k, const double *matrix, const bool *kept, size
     return pivot;
 }
 
+bool ef_eigen(const ef_context *context, size_t k, double *matrix, double *values)
+{
+    int size = (int)k;
+    int room = 3 * size; /* the least, which also keeps it unblocked */
+    int info = 1;
+    double *work = EF_NEW(context, double, (size_t)room);
+    if (work && k > 0 && isfinite(ef_total(k * k, matrix)))
+        dsyev_("V", "U", &size, matrix, &size, values, work, &room, &info, 1, 1);
+    return info == 0;
+}
+
+double *ef_submatrix(const ef_context *context, size_t k, const double *matrix, size_t first,
+                     size_t size)
+{
+    double *part = EF_NEW(context, double, size *size);
+    for (size_t j = 0; part && j < size; j++)
+        for (size_t i = 0; i < size; i++)
+            part[i + j * size] = matrix[first + i + (first + j) * k];
+    return part;
+}
+
 static ef_columns columns_of(const ef_context *context, size_t k, const double *matrix,
                              size_t count)
 {
@@ -106,4 +129,16 @@ double *ef_sandwich(const ef_context *context, size_t k, const double *a, size_t
     if (whole)
         ef_symmetrise(columns, whole);
     return whole;
+}
+
+double *ef_gram(const ef_context *context, size_t rows, const double *a, size_t k,
+                const double *weights)
+{
+    ef_columns columns = columns_of(context, rows, a, k);
+    double *gram = EF_NEW(context, double, k *k);
+    if (ef_failed(context))
+        return NULL;
+    ef_cross(rows, columns, weights, columns, true, gram, k);
+    ef_symmetrise(k, gram);
+    return gram;
 }

@@ -1,0 +1,19 @@
+/* Score tests of what a treatment effects model leaves out. */
+#ifndef EF_INFER_DIAGNOSE_H
+#define EF_INFER_DIAGNOSE_H
+
+#include "infer/covariance.h"
+
+enum {
+    EF_MOST_DIAGNOSTICS = 3
+};
+
+/* A copy with the parameters to test at its end, at values that change nothing. */
+bool ef_widen_model(const ef_context *context, const ef_model *model, ef_model *wider);
+
+/* Fills in a test for each of those parameters, and returns how many there are. `df` is finite
+ * under a sampling design. */
+size_t ef_score_tests(const ef_context *context, const ef_model *wider, const ef_variance *variance,
+                      double df, endofit_test *tests);
+
+#endif

@@ -1,0 +1,13 @@
+/* Inference by random draws. Draw i uses stream i of the seed, so threads change nothing. */
+#ifndef EF_INFER_RESAMPLE_H
+#define EF_INFER_RESAMPLE_H
+
+#include "infer/analysis.h"
+
+/* Replaces the summary's covariance by that of refits to resampled units. */
+bool ef_bootstrap(const ef_context *context, ef_analysis *analysis);
+
+/* Adds intervals for the effects, from normal draws of the coefficients. */
+bool ef_simulate_posterior(const ef_context *context, ef_analysis *analysis);
+
+#endif
