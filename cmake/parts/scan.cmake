@@ -1,0 +1,13 @@
+# Genome-wide scans and their genotype readers, which the R and Python packages do without.
+include(GNUInstallDirs)
+pkg_check_modules(LIBDEFLATE REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+# htslib's pkg-config file asks for the headers of libraries that only a static link needs.
+find_path(HTSLIB_INCLUDE_DIR htslib/vcf.h REQUIRED)
+find_library(HTSLIB_LIBRARY hts REQUIRED)
+
+endofit_add_folders(genotype scan)
+target_include_directories(endofit_objects SYSTEM PUBLIC ${HTSLIB_INCLUDE_DIR})
+target_link_libraries(endofit_objects PUBLIC ${HTSLIB_LIBRARY} PkgConfig::LIBDEFLATE PkgConfig::ZSTD)
+
+install(DIRECTORY workflow DESTINATION ${CMAKE_INSTALL_DATADIR}/endofit)

@@ -1,0 +1,36 @@
+/* The readers behind ef_genotypes_open. Each sets *file as soon as there is something to close. */
+#ifndef EF_GENOTYPE_FORMATS_H
+#define EF_GENOTYPE_FORMATS_H
+
+#include "genotype/genotypes.h"
+
+bool ef_bed_open(const ef_context *context, const char *prefix, ef_genotypes **file);
+
+/* `sample_path` may be NULL. */
+bool ef_bgen_open(const ef_context *context, const char *path, const char *sample_path,
+                  ef_genotypes **file);
+
+/* `field` is "DS", "GT" or NULL for whichever a variant has. */
+bool ef_vcf_open(const ef_context *context, const char *path, const char *field,
+                 ef_genotypes **file);
+
+/* Turns a BGEN variant's uncompressed probability data into dosages[n] of its first allele. False
+ * if the data are malformed. */
+bool ef_bgen_dosages(const uint8_t *data, size_t length, size_t n, ef_dosage *dosages,
+                     ef_decoding *decoding);
+
+/* For a number of units from 0 to EF_TWO_COPIES. */
+static inline ef_dosage ef_nearest_dosage(double units)
+{
+    return (ef_dosage)(((uint32_t)(2 * units) + 1) / 2);
+}
+
+static inline uint32_t ef_little_endian(const uint8_t *bytes, size_t count)
+{
+    uint32_t value = 0;
+    for (size_t i = 0; i < count; i++)
+        value |= (uint32_t)bytes[i] << 8 * i;
+    return value;
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* Local files, as bytes at any offset or as lines. htslib gets only descriptors from here, so it
+ * cannot take a name for a URL. */
+#ifndef EF_GENOTYPE_INPUT_H
+#define EF_GENOTYPE_INPUT_H
+
+#include "base/context.h"
+
+#include <htslib/bgzf.h>
+#include <htslib/kstring.h>
+
+typedef struct {
+    const char *path; /* NULL unless open */
+    int descriptor;
+    uint64_t size;
+} ef_input;
+
+bool ef_input_open(const ef_context *context, const char *path, ef_input *input);
+void ef_input_close(ef_input *input);
+
+/* Fails if the file ends first. Threads may share the input. */
+bool ef_input_read(const ef_context *context, const ef_input *input, uint64_t offset, size_t length,
+                   void *bytes);
+
+/* The same, into a buffer that grows as needed. */
+bool ef_input_load(const ef_context *context, const ef_input *input, uint64_t offset, size_t length,
+                   kstring_t *buffer);
+
+/* Plain or gzipped text. Closing is harmless when it is zeroed. */
+typedef struct {
+    const char *path;
+    BGZF *stream;
+    kstring_t line; /* without its ending */
+    size_t number;  /* of that line, from 1 */
+} ef_lines;
+
+bool ef_lines_open(const ef_context *context, const char *path, ef_lines *lines);
+void ef_lines_close(ef_lines *lines);
+
+/* Moves to the next line that is not blank. False at the end, and on an error. */
+bool ef_lines_next(const ef_context *context, ef_lines *lines);
+
+/* Cuts the line at spaces and tabs, keeps up to `room` fields, and returns how many it has. */
+size_t ef_lines_split(ef_lines *lines, char **fields, size_t room);
+
+bool ef_has_ending(const char *path, const char *ending);
+
+#endif

@@ -1,0 +1,340 @@
+/* VCF and BCF, through htslib. The effect allele is ALT. */
+#include "base/text.h"
+#include "genotype/formats.h"
+#include "genotype/input.h"
+
+#include <htslib/hfile.h>
+#include <htslib/tbx.h>
+#include <htslib/vcf.h>
+#include <limits.h>
+#include <math.h>
+
+/* A dosage that was rounded may lie this far outside its range. */
+static const float DOSAGE_ROUNDING = 0.01F;
+
+enum {
+    WITHIN_BLOCK_BITS = 16, /* of a BGZF virtual offset */
+    FIXED_COLUMNS = 9
+};
+
+typedef struct {
+    ef_genotypes file;
+    htsFile *stream;
+    bcf_hdr_t *header;
+    const char *field;
+    bool binary;
+} vcf_file;
+
+typedef struct {
+    bcf_hdr_t *header; /* a copy, since parsing text writes to it */
+    bcf1_t *site;
+    void *values;
+    int capacity;
+} vcf_decoder;
+
+static void free_decoder(void *pointer)
+{
+    vcf_decoder *decoder = pointer;
+    if (decoder->header)
+        bcf_hdr_destroy(decoder->header);
+    if (decoder->site)
+        bcf_destroy(decoder->site);
+    free(decoder->values);
+    free(decoder);
+}
+
+static vcf_decoder *decoder_of(const ef_context *context, const vcf_file *self, ef_record *record)
+{
+    vcf_decoder *decoder = record->decoder;
+    if (!decoder && (decoder = calloc(1, sizeof *decoder))) {
+        record->decoder = decoder;
+        record->free_decoder = free_decoder;
+        decoder->header = self->binary ? NULL : bcf_hdr_dup(self->header);
+        decoder->site = bcf_init();
+    }
+    if (decoder && decoder->site && (self->binary || decoder->header))
+        return decoder;
+    ef_fail_memory(context);
+    return NULL;
+}
+
+static bool fail_damaged(const ef_context *context, const ef_genotypes *file)
+{
+    return ef_fail(context, ENDOFIT_BAD_INPUT, "%s is truncated or damaged; copy or make it again",
+                   file->paths[0]);
+}
+
+/* In a BGZF file, a variant starts where its block does. */
+static void note_position(vcf_file *self)
+{
+    BGZF *blocks = hts_get_bgzfp(self->stream);
+    if (!blocks)
+        self->file.at = (uint64_t)htell(self->stream->fp.hfile);
+    else if (blocks->is_gzip)
+        self->file.at = (uint64_t)htell(blocks->fp);
+    else
+        self->file.at = (uint64_t)blocks->block_address +
+                        (blocks->is_compressed ? 0 : (uint64_t)blocks->block_offset);
+}
+
+static bool next(const ef_context *context, ef_genotypes *file, ef_record *record, bool *found)
+{
+    vcf_file *self = (vcf_file *)file;
+    vcf_decoder *decoder = decoder_of(context, self, record);
+    if (!decoder)
+        return false;
+    int status = 0;
+    do {
+        status = self->binary ? bcf_read(self->stream, self->header, decoder->site)
+                              : hts_getline(self->stream, '\n', &record->stored);
+        note_position(self);
+        *found = status >= 0 && (self->binary || record->stored.l > 0);
+    } while (status >= 0 && !*found && !(file->partial && file->at >= file->end));
+    const BGZF *blocks = hts_get_bgzfp(self->stream);
+    return (status >= -1 && !(blocks && blocks->errcode)) || fail_damaged(context, file);
+}
+
+/* ---- Genotypes ------------------------------------------------------------------------------- */
+
+static bool fail_at(const ef_context *context, const ef_genotypes *file, const ef_variant *variant,
+                    size_t person, const char *fault)
+{
+    return ef_fail(context, ENDOFIT_BAD_INPUT, "%s, variant at %s:%zu, sample %s: %s",
+                   file->paths[0], variant->chromosome, (size_t)variant->position,
+                   file->ids[person], fault);
+}
+
+static bool from_dosages(const ef_context *context, const ef_genotypes *file,
+                         const ef_variant *variant, const float *values, ef_dosage *dosages)
+{
+    for (size_t i = 0; i < file->n_samples; i++) {
+        float value = values[i];
+        if (value < -DOSAGE_ROUNDING || value > 2 + DOSAGE_ROUNDING)
+            return fail_at(context, file, variant, i, "DS is not between 0 and 2");
+        double copies = value < 0 ? 0 : value > 2 ? 2 : value;
+        dosages[i] = isnan(value) ? EF_NO_DOSAGE : ef_nearest_dosage(copies * EF_ONE_COPY);
+    }
+    return true;
+}
+
+static bool from_calls(const ef_context *context, const ef_genotypes *file, ef_variant *variant,
+                       const int32_t *calls, ef_dosage *dosages)
+{
+    for (size_t i = 0; i < file->n_samples; i++) {
+        int32_t first = bcf_gt_allele(calls[2 * i]);
+        int32_t second = bcf_gt_allele(calls[2 * i + 1]);
+        if (first >= 0 && calls[2 * i + 1] == bcf_int32_vector_end)
+            variant->decoding = EF_NOT_DIPLOID;
+        if (first > 1 || second > 1)
+            return fail_at(context, file, variant, i, "GT names an allele that ALT lacks");
+        dosages[i] =
+            first < 0 || second < 0 ? EF_NO_DOSAGE : (ef_dosage)((first + second) * EF_ONE_COPY);
+    }
+    return true;
+}
+
+/* How many values each person has in a field, or 0 if it is absent or not wanted. */
+static size_t fetch(const ef_context *context, const vcf_file *self, const bcf_hdr_t *header,
+                    vcf_decoder *decoder, const char *field, int type)
+{
+    enum {
+        WRONG_TYPE = -2,
+        NO_MEMORY = -4
+    };
+    if (self->field && strcmp(self->field, field) != 0)
+        return 0;
+    int count = bcf_get_format_values(header, decoder->site, field, &decoder->values,
+                                      &decoder->capacity, type);
+    if (count == NO_MEMORY)
+        ef_fail_memory(context);
+    if (count == WRONG_TYPE)
+        ef_fail(context, ENDOFIT_BAD_INPUT,
+                "%s: the header must declare FORMAT/%s with Type=%s; correct it with bcftools "
+                "reheader",
+                self->file.paths[0], field, type == BCF_HT_REAL ? "Float" : "String");
+    return count > 0 ? (size_t)count / self->file.n_samples : 0;
+}
+
+static bool parse(const ef_context *context, const ef_genotypes *file, ef_record *record)
+{
+    vcf_decoder *decoder = record->decoder;
+    char start[48];
+    (void)snprintf(start, sizeof start, "%s", record->stored.s);
+    size_t tabs = 0;
+    for (size_t i = 0; i < record->stored.l; i++)
+        tabs += record->stored.s[i] == '\t';
+    if (tabs + 1 == FIXED_COLUMNS + file->n_samples &&
+        vcf_parse(&record->stored, decoder->header, decoder->site) == 0)
+        return true;
+    return ef_fail(context, ENDOFIT_BAD_INPUT,
+                   "%s: the line that starts '%s' is cut short or is not valid VCF for %zu samples",
+                   file->paths[0], start, file->n_samples);
+}
+
+static bool describe(const ef_context *context, const bcf_hdr_t *header, const bcf1_t *site,
+                     ef_variant *variant)
+{
+    ef_text alternatives = {.context = context};
+    for (size_t i = 1; i < site->n_allele; i++)
+        ef_text_print(&alternatives, "%s%s", i > 1 ? "," : "", site->d.allele[i]);
+    *variant = (ef_variant){.chromosome = ef_string_copy(context, bcf_seqname_safe(header, site)),
+                            .id = ef_string_copy(context, site->d.id),
+                            .position = (uint64_t)(site->pos + 1),
+                            .effect_allele = ef_text_string(&alternatives),
+                            .other_allele = ef_string_copy(context, site->d.allele[0]),
+                            .decoding = site->n_allele > 2 ? EF_MULTIALLELIC : EF_DECODED};
+    return !ef_failed(context);
+}
+
+static bool decode(const ef_context *context, const ef_genotypes *file, ef_record *record,
+                   ef_dosage *dosages)
+{
+    const vcf_file *self = (const vcf_file *)file;
+    vcf_decoder *decoder = record->decoder;
+    const bcf_hdr_t *header = self->binary ? self->header : decoder->header;
+    ef_variant *variant = &record->variant;
+    if (!self->binary && !parse(context, file, record))
+        return false;
+    if (bcf_unpack(decoder->site, BCF_UN_STR) != 0 || decoder->site->n_allele == 0 ||
+        decoder->site->n_sample != file->n_samples)
+        return fail_damaged(context, file);
+    if (!describe(context, header, decoder->site, variant) || variant->decoding != EF_DECODED)
+        return !ef_failed(context);
+    if (fetch(context, self, header, decoder, "DS", BCF_HT_REAL) == 1)
+        return from_dosages(context, file, variant, decoder->values, dosages);
+    size_t ploidy = fetch(context, self, header, decoder, "GT", BCF_HT_INT);
+    if (ploidy == 2)
+        return from_calls(context, file, variant, decoder->values, dosages);
+    variant->decoding = ploidy ? EF_NOT_DIPLOID : EF_NO_GENOTYPES;
+    return !ef_failed(context);
+}
+
+/* ---- Seeking --------------------------------------------------------------------------------- */
+
+/* The virtual offset of a variant near a position, or UINT64_MAX if the contig ends sooner. */
+static uint64_t landmark(const hts_idx_t *index, int contig, hts_pos_t position)
+{
+    hts_itr_t *query = hts_itr_query(index, contig, position, INT_MAX, NULL);
+    uint64_t found = query && query->n_off > 0 ? query->off[0].u : UINT64_MAX;
+    hts_itr_destroy(query);
+    return found;
+}
+
+/* The last variant that a .tbi or .csi index knows of in a block before `offset`, or 0. */
+static uint64_t last_landmark(const hts_idx_t *index, uint64_t offset)
+{
+    uint64_t best = 0;
+    for (int contig = 0; contig < hts_idx_nseq(index); contig++) {
+        for (hts_pos_t low = 0, high = INT_MAX, at = 0; low < high; at = (low + high) / 2) {
+            uint64_t found = landmark(index, contig, at);
+            if (found >> WITHIN_BLOCK_BITS >= offset) {
+                high = at;
+            } else {
+                best = found > best ? found : best;
+                low = at + 1;
+            }
+        }
+    }
+    return best;
+}
+
+/* Moves to the start of a variant that lies no further on than the one wanted. */
+static bool jump(vcf_file *self, uint64_t offset)
+{
+    BGZF *blocks = hts_get_bgzfp(self->stream);
+    if (!blocks)
+        return hseek(self->stream->fp.hfile, (off_t)offset - 1, SEEK_SET) >= 0 &&
+               hts_getline(self->stream, '\n', &self->stream->line) >= -1;
+    hts_idx_t *index = hts_idx_load3(self->stream->fn, NULL, HTS_FMT_TBI, HTS_IDX_SILENT_FAIL);
+    uint64_t found = index && blocks->is_compressed ? last_landmark(index, offset) : 0;
+    hts_idx_destroy(index);
+    return found <= (uint64_t)bgzf_tell(blocks) || bgzf_seek(blocks, (int64_t)found, SEEK_SET) == 0;
+}
+
+static bool skip_to(const ef_context *context, ef_genotypes *file, uint64_t offset)
+{
+    vcf_file *self = (vcf_file *)file;
+    if (self->stream->format.compression == gzip)
+        return ef_fail(context, ENDOFIT_BAD_INPUT,
+                       "%s is compressed with plain gzip, which cannot be read in parts; compress "
+                       "it with bgzip to use --shard",
+                       file->paths[0]);
+    if (file->at < offset && !jump(self, offset))
+        return fail_damaged(context, file);
+    note_position(self);
+    ef_genotypes whole = *file;
+    ef_record record = {0};
+    file->end = offset;
+    file->partial = true;
+    for (bool found = true; found && !ef_failed(context);)
+        ef_genotypes_next(context, file, &record, &found);
+    file->end = whole.end;
+    file->partial = whole.partial;
+    ef_record_free(&record);
+    return !ef_failed(context);
+}
+
+/* ---- Opening --------------------------------------------------------------------------------- */
+
+static void close_vcf(ef_genotypes *file)
+{
+    vcf_file *self = (vcf_file *)file;
+    if (self->header)
+        bcf_hdr_destroy(self->header);
+    if (self->stream)
+        hts_close(self->stream);
+}
+
+static const ef_genotype_format VCF = {next, decode, skip_to, close_vcf};
+
+/* The format is checked first, because htslib would follow the links in an htsget ticket. The name,
+ * from which it finds an index, is absolute so that no part of it can pass for a URL's scheme. */
+static bool open_stream(const ef_context *context, const char *path, vcf_file *self)
+{
+    ef_input input;
+    if (!ef_input_open(context, path, &input))
+        return false;
+    self->file.end = input.size;
+    hFILE *bytes = hdopen(input.descriptor, "r");
+    if (!bytes) {
+        ef_input_close(&input);
+        return ef_fail_memory(context);
+    }
+    char folder[PATH_MAX] = "";
+    const char *name = ef_print(context, "%s/%s", *path == '/' || !realpath(".", folder) ? "" : folder, path);
+    htsFormat format;
+    if (name && hts_detect_format(bytes, &format) == 0 &&
+        (format.format == vcf || format.format == bcf))
+        self->stream = hts_hopen(bytes, strstr(name, HTS_IDX_DELIM) ? "/" : name, "r");
+    if (!self->stream) {
+        hclose_abruptly(bytes);
+        return ef_fail(context, ENDOFIT_BAD_INPUT, "%s is not a VCF or BCF file", path);
+    }
+    self->binary = self->stream->format.format == bcf;
+    return hts_check_EOF(self->stream) > 0 || fail_damaged(context, &self->file);
+}
+
+bool ef_vcf_open(const ef_context *context, const char *path, const char *field,
+                 ef_genotypes **file)
+{
+    vcf_file *self = EF_NEW(context, vcf_file, 1);
+    if (!self)
+        return false;
+    *self = (vcf_file){.file = {.format = &VCF, .paths = {path}}, .field = field};
+    *file = &self->file;
+    if (!open_stream(context, path, self))
+        return false;
+    self->header = bcf_hdr_read(self->stream);
+    if (!self->header)
+        return ef_fail(context, ENDOFIT_BAD_INPUT,
+                       "%s has a damaged header, or names a sample twice", path);
+    int tag = field ? bcf_hdr_id2int(self->header, BCF_DT_ID, field) : 0;
+    if (field && !bcf_hdr_idinfo_exists(self->header, BCF_HL_FMT, tag))
+        return ef_fail(context, ENDOFIT_BAD_INPUT, "%s has no field %s; leave out --vcf-field", path,
+                       field);
+    self->file.ids = (const char **)self->header->samples;
+    self->file.n_samples = (size_t)bcf_hdr_nsamples(self->header);
+    note_position(self);
+    self->file.begin = self->file.at;
+    return true;
+}
