@@ -221,8 +221,8 @@ static bool read_sample_file(const ef_context *context, ef_lines *lines, ef_geno
     for (size_t row = 0; !ef_failed(context) && ef_lines_next(context, lines); row++) {
         size_t n_fields = ef_lines_split(lines, fields, 2);
         if (row == 0)
-            column = n_fields > 1 && (ef_has_ending(fields[1], "ID_2") ||
-                                      ef_has_ending(fields[1], "IID"));
+            column = n_fields > 1 &&
+                     (ef_has_ending(fields[1], "ID_2") || ef_has_ending(fields[1], "IID"));
         else if (n_fields <= column)
             ef_fail(context, ENDOFIT_BAD_INPUT, "%s, line %zu: there is no id", lines->path,
                     lines->number);

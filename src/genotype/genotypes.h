@@ -32,7 +32,8 @@ typedef struct {
     ef_decoding decoding; /* there are dosages only with EF_DECODED */
 } ef_variant;
 
-/* A variant between the two steps, and what decoding needs. Each thread has one, zeroed at first. */
+/* A variant between the two steps, and what decoding needs. Each thread has one, zeroed at first.
+ */
 typedef struct {
     ef_variant variant;
     uint64_t offset, length; /* of its genotypes in the file */
@@ -57,7 +58,8 @@ struct ef_genotypes {
     const char *paths[4]; /* the genotypes, then any files that go with them, then NULL */
     const char **ids;     /* [n_samples] */
     size_t n_samples;
-    /* Bytes of the file: where the variants to read begin and end, and where the next one starts. */
+    /* Bytes of the file: where the variants to read begin and end, and where the next one starts.
+     */
     uint64_t begin, end, at;
     bool partial; /* it stops at `end`, before the file does */
 };

@@ -301,7 +301,8 @@ static bool open_stream(const ef_context *context, const char *path, vcf_file *s
         return ef_fail_memory(context);
     }
     char folder[PATH_MAX] = "";
-    const char *name = ef_print(context, "%s/%s", *path == '/' || !realpath(".", folder) ? "" : folder, path);
+    const char *name =
+        ef_print(context, "%s/%s", *path == '/' || !realpath(".", folder) ? "" : folder, path);
     htsFormat format;
     if (name && hts_detect_format(bytes, &format) == 0 &&
         (format.format == vcf || format.format == bcf))
@@ -330,8 +331,8 @@ bool ef_vcf_open(const ef_context *context, const char *path, const char *field,
                        "%s has a damaged header, or names a sample twice", path);
     int tag = field ? bcf_hdr_id2int(self->header, BCF_DT_ID, field) : 0;
     if (field && !bcf_hdr_idinfo_exists(self->header, BCF_HL_FMT, tag))
-        return ef_fail(context, ENDOFIT_BAD_INPUT, "%s has no field %s; leave out --vcf-field", path,
-                       field);
+        return ef_fail(context, ENDOFIT_BAD_INPUT, "%s has no field %s; leave out --vcf-field",
+                       path, field);
     self->file.ids = (const char **)self->header->samples;
     self->file.n_samples = (size_t)bcf_hdr_nsamples(self->header);
     note_position(self);

@@ -1,0 +1,12 @@
+/* The fit without variants, which many scans of the same people can share through a file. */
+#ifndef EF_SCAN_NULL_H
+#define EF_SCAN_NULL_H
+
+#include "estimate/fit.h"
+#include "scan/people.h"
+
+/* Fits it or reads the option "null", and writes the option "save-null". */
+bool ef_null_fit(const ef_context *context, const ef_people *people, const endofit_options *options,
+                 ef_scan_notes *notes, ef_fit *fit);
+
+#endif

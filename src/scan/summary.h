@@ -1,0 +1,20 @@
+/* The summary that a scan or a merge returns, while it is being made. */
+#ifndef EF_SCAN_SUMMARY_H
+#define EF_SCAN_SUMMARY_H
+
+#include "base/context.h"
+
+typedef struct {
+    endofit_scan_summary summary;
+    ef_pool pool;       /* owns this struct too */
+    ef_context context; /* allocates from that pool */
+} ef_scan_notes;
+
+ef_scan_notes *ef_scan_notes_new(const ef_context *context);
+
+void ef_scan_note(ef_scan_notes *notes, const char *format, ...) EF_PRINTF(2, 3);
+
+/* The summary for the caller, unless the context has failed: then frees it. `notes` may be NULL. */
+endofit_scan_summary *ef_scan_notes_finish(ef_scan_notes *notes);
+
+#endif

@@ -1,0 +1,20 @@
+/* How a basis lies in memory, which suits the loops of products.c. */
+#ifndef EF_SCAN_TILES_H
+#define EF_SCAN_TILES_H
+
+#include "scan/span.h"
+
+enum {
+    /* A tile of the basis stays in the second cache, and a few variants' values in the first. */
+    EF_TILE_PEOPLE = 1024,
+    EF_TILE_STRIDE = EF_TILE_PEOPLE + 16, /* so that columns use different cache sets */
+    EF_TILE_COLUMNS = 3                   /* that are summed at once */
+};
+
+static inline size_t ef_tile_offset(const ef_span *basis, size_t person, size_t column)
+{
+    return (person / EF_TILE_PEOPLE * basis->width + column) * EF_TILE_STRIDE +
+           person % EF_TILE_PEOPLE;
+}
+
+#endif
