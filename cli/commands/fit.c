@@ -1,18 +1,25 @@
 #include "io.h"
 
+static cli_status report(const cli_call *call, const endofit_result *result,
+                         const endofit_table *table)
+{
+    endofit_error error;
+    cli_status status = cli_print(endofit_result_format(result, call->format, &error), &error);
+    cli_note_warnings(call, NULL, result);
+    if (status == CLI_OK)
+        status = cli_write_pictures(call, (endofit_subject){.result = result, .table = table});
+    return status == CLI_OK ? cli_fit_status(result) : status;
+}
+
 static cli_status run(const cli_call *call)
 {
     endofit_error error;
     endofit_table *table = cli_read_table(call, call->operands, call->n_operands, &error);
+    cli_show_progress(call->options, "Fitting");
     endofit_result *result = table ? endofit_fit(table, call->options, &error) : NULL;
-    endofit_table_free(table);
-    if (!result)
-        return cli_fail(&error);
-    cli_status status = cli_print(endofit_result_format(result, call->format, &error), &error);
-    cli_note_warnings(call, NULL, result);
-    if (status == CLI_OK)
-        status = cli_fit_status(result);
+    cli_status status = result ? report(call, result, table) : cli_fail(&error);
     endofit_result_free(result);
+    endofit_table_free(table);
     return status;
 }
 
@@ -39,7 +46,8 @@ const cli_command fit_command = {
                    "are required; write their formulas as in R, inside quotes. An effect is "
                    "treated minus untreated, so a drug that lowers the outcome has a negative one.",
     .uses = ENDOFIT_FOR_READING | ENDOFIT_FOR_FIT,
-    .own = (const endofit_option_info *const[]){&cli_format_option, NULL},
+    .own = (const endofit_option_info *const[]){&cli_format_option, &cli_plot_option,
+                                                &cli_report_option, NULL},
     .required = (const char *const[]){"outcome", "treatment", NULL},
     .examples = EXAMPLES,
     .run = run};

@@ -12,7 +12,9 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "A command and a C library that estimate associations with an outcome's untreated
 value when some of the people in a study take a treatment for it.")
-# dpkg-shlibdeps reads the dependencies off the binaries.
+# dpkg-shlibdeps reads the dependencies off the binaries, but cannot see one loaded at run time.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "librsvg2-2 (>= 2.46)")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-liberation2, fonts-droid-fallback")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 include(CPack)
