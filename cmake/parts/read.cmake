@@ -2,11 +2,11 @@
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(READSTAT_INCLUDE_DIR readstat.h REQUIRED)
 find_library(READSTAT_LIBRARY readstat REQUIRED)
-pkg_check_modules(UNPACKING REQUIRED IMPORTED_TARGET libarchive zlib libzstd expat)
+pkg_check_modules(READING REQUIRED IMPORTED_TARGET libarchive zlib libzstd expat libutf8proc)
 
 endofit_add_folders(read)
 target_include_directories(endofit_objects SYSTEM PUBLIC ${READSTAT_INCLUDE_DIR})
-target_link_libraries(endofit_objects PUBLIC ${READSTAT_LIBRARY} PkgConfig::UNPACKING)
+target_link_libraries(endofit_objects PUBLIC ${READSTAT_LIBRARY} PkgConfig::READING)
 target_include_directories(endofit_objects SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
 
 # With these the one C++ file needs no C++ runtime, which would be loaded at every start.

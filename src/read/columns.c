@@ -6,6 +6,22 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
+
+static const char *normalise(const ef_context *context, const char *text, bool loosely)
+{
+    const char *at = text;
+    while ((signed char)*at > 0)
+        at++;
+    if (*at == '\0')
+        return text;
+    utf8proc_uint8_t *normal = (loosely ? utf8proc_NFKC : utf8proc_NFC)((const uint8_t *)text);
+    if (!normal)
+        ef_fail_memory(context);
+    const char *copy = ef_string_copy(context, (const char *)normal);
+    free(normal);
+    return copy;
+}
 
 static bool make_rules(const ef_context *context, const endofit_options *options,
                        const char *also_missing, ef_cell_rules *rules)
@@ -19,6 +35,7 @@ static bool make_rules(const ef_context *context, const endofit_options *options
     if (!spellings || !numbers)
         return false;
     *rules = (ef_cell_rules){.parse = ef_parse_decimal_fast,
+                             .normalise = normalise,
                              .missing = spellings,
                              .n_missing = count,
                              .missing_numbers = numbers};

@@ -22,6 +22,8 @@ typedef enum {
 bool ef_recognise(const ef_context *context, const char *name, const char *head,
                   ef_file_format *format);
 
+bool ef_is_catalog(const char *head);
+
 bool ef_read_delimited(const ef_context *context, ef_source *source, const endofit_options *options,
                        endofit_table *table);
 

@@ -30,6 +30,7 @@ static const struct {
     {AT(0, "HEADER RECORD*******LIB"), EF_FILE_SAS_TRANSPORT},
 };
 
+#define SAS_CATALOG AT(12, "\xC2\xEA\x81\x63\xB3\x14\x11\xCF")
 #define FROM_R "load it in R, and save the data frame with write.csv"
 #define FROM_ARROW "convert it to CSV, as with arrow::write_csv_arrow in R or to_csv in pandas"
 #define FROM_SHEET "open it in a spreadsheet, and save it as .xlsx or CSV"
@@ -57,7 +58,7 @@ static const struct {
     {AT(40, "ASCII SPSS PORT FILE"), "an SPSS portable file (.por)", "save it as .sav"},
     {AT(0, "**COMPRESSED**"), "a SAS CPORT file",
      "restore it with PROC CIMPORT, and give the .sas7bdat file"},
-    {AT(12, "\xC2\xEA\x81\x63\xB3\x14\x11\xCF"), "a SAS catalogue",
+    {SAS_CATALOG, "a SAS catalogue",
      "give the .sas7bdat file as the data, and this one with --catalog"},
     {AT(4, "1AY&SY"), "compressed with bzip2", "decompress it with bzip2 -d"},
     {AT(0, "\xFD\x37zXZ"), "compressed with xz", "decompress it with xz -d"},
@@ -70,6 +71,11 @@ static const struct {
 static bool matches(const char *head, signature start)
 {
     return memcmp(head + start.offset, start.bytes, start.length) == 0;
+}
+
+bool ef_is_catalog(const char *head)
+{
+    return matches(head, (signature)SAS_CATALOG);
 }
 
 /* Before Stata 13 a file starts with its format's number, its byte order and a 1. */

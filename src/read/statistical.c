@@ -162,18 +162,22 @@ static bool read_catalog(reader *in, ef_statistical_file catalog, const char *pa
     ef_source *source = ef_source_open(in->context, path);
     if (!source)
         return false;
-    ef_seekable input;
+    ef_seekable input = {0};
+    const char *head = NULL;
+    ef_source *peeked = ef_source_peek(in->context, source, &head);
+    if (peeked && !ef_is_catalog(head))
+        ef_fail(in->context, ENDOFIT_BAD_INPUT,
+                "--catalog %s is no SAS catalogue; give a .sas7bcat file that is not compressed",
+                path);
     catalog.input = &input;
     catalog.is_catalog = true;
     catalog.format = EF_FILE_SAS;
-    bool done = ef_seekable_open(in->context, source, &input) &&
+    bool done = !ef_failed(in->context) && ef_seekable_open(in->context, peeked, &input) &&
                 ef_statistical_parse(in->context, &catalog,
                                      (readstat_callbacks_t){.value_label = take_label}, in);
     ef_seekable_close(&input);
     source->close(source);
-    return done && (in->labels.count > 0 ||
-                    ef_fail(in->context, ENDOFIT_BAD_INPUT,
-                            "--catalog %s holds no value labels; give a .sas7bcat file", path));
+    return done;
 }
 
 static bool choose_variables(reader *in, const ef_statistical_file *file)

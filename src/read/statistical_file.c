@@ -1,10 +1,13 @@
 #include "read/statistical_file.h"
 
+#include <endian.h>
 #include <string.h>
 
 enum {
     TRANSPORT_RECORD = 80,
     STATA_LENGTH_BYTES = 4,
+    STATA_TAG_BYTES = 3,
+    STATA_BINARY = 129,
     BYTES_BETWEEN_CHECKS = 4 << 20
 };
 
@@ -13,6 +16,7 @@ typedef struct {
     const ef_statistical_file *file;
     size_t n_read, next_check;
     bool cut;
+    bool big_endian, at_long_string; /* in a Stata file */
 } stream;
 
 static int open_stream(const char *path, void *data)
@@ -49,12 +53,28 @@ static bool shows_cut(ef_file_format format, const char *bytes, size_t got, size
     return padding < got || got > TRANSPORT_RECORD;
 }
 
+/* Stata's long strings (strL) start with "GSO" and a header that ends in a type and a length.
+ * ReadStat ignores a binary one, such as a picture, but does not move past it. */
+static void skip_binary_string(stream *in, const unsigned char *bytes, size_t count)
+{
+    bool is_header = in->at_long_string && count > STATA_LENGTH_BYTES;
+    in->at_long_string = count == STATA_TAG_BYTES && memcmp(bytes, "GSO", count) == 0;
+    in->big_endian |= count == STATA_TAG_BYTES && memcmp(bytes, "MSF", count) == 0;
+    if (!is_header || bytes[count - STATA_LENGTH_BYTES - 1] != STATA_BINARY)
+        return;
+    uint32_t length = 0;
+    memcpy(&length, bytes + count - sizeof length, sizeof length);
+    fseeko(in->file->input->file, in->big_endian ? be32toh(length) : le32toh(length), SEEK_CUR);
+}
+
 static ssize_t read_stream(void *bytes, size_t wanted, void *data)
 {
     stream *in = data;
     size_t got = fread_unlocked(bytes, 1, wanted, in->file->input->file);
     if (got < wanted)
         in->cut |= shows_cut(in->file->format, bytes, got, wanted) || ferror(in->file->input->file);
+    if (in->file->format == EF_FILE_STATA)
+        skip_binary_string(in, bytes, got);
     in->n_read += got;
     return (ssize_t)got;
 }

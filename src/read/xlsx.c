@@ -11,6 +11,7 @@
 enum {
     SAMPLED_ROWS = 50,
     MOST_LISTED = 12,
+    MOST_EXAMINED = 100, /* sheets, when none is named */
     /* Empty cells take no room in a file. Past this many cells, one in so many must be filled. */
     FREE_CELLS = 50 << 20,
     MOST_SPARSENESS = 100
@@ -100,34 +101,39 @@ static const ef_sheet *named_sheet(const reader *in, const ef_workbook *book, co
     return NULL;
 }
 
-static bool count_to_two(const ef_sheet_row *row, void *data)
+/* 0 for a sheet without data. A table outranks the one column of a cover page. */
+static int rank_of(const ef_sheet *sheet, const sample *rows)
 {
-    (void)row;
-    return ++*(size_t *)data < 2;
+    size_t n_wide = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        n_wide += rows->shapes[i].n_filled > 1;
+    return rows->count < 2 ? 0 : 1 + 2 * (n_wide > 1) + !sheet->hidden;
 }
 
-/* The first sheet with a header and a row, and one that is not hidden if there is such. */
 static const ef_sheet *default_sheet(const reader *in, const ef_workbook *book)
 {
-    const ef_sheet *chosen = NULL;
+    const ef_sheet *chosen = &book->sheets[0];
     ef_text list = {.context = in->context};
     size_t count = 0;
-    for (size_t i = 0; i < book->n_sheets && count <= MOST_LISTED; i++) {
+    int highest = 0;
+    for (size_t i = 0; book->n_sheets > 1 && i < book->n_sheets && i < MOST_EXAMINED; i++) {
         const ef_sheet *sheet = &book->sheets[i];
-        size_t n_rows = 0;
-        if (!ef_sheet_read(in->context, book, sheet, count_to_two, &n_rows))
+        sample rows = {0};
+        if (!ef_sheet_read(in->context, book, sheet, take_shape, &rows))
             return NULL;
-        if (n_rows < 2)
-            continue;
-        list_sheet(&list, count++, sheet);
-        if (!chosen || (chosen->hidden && !sheet->hidden))
+        int rank = rank_of(sheet, &rows);
+        if (rank > 0)
+            list_sheet(&list, count++, sheet);
+        if (rank > highest) {
             chosen = sheet;
+            highest = rank;
+        }
     }
     if (count > 1 && !ef_failed(in->context))
         ef_table_print_note(in->context, in->table,
                             "%s: sheet '%s' was read; choose among %s with --sheet",
                             in->table->file, chosen->name, ef_text_string(&list));
-    return chosen ? chosen : &book->sheets[0];
+    return chosen;
 }
 
 /* ---- Reading it ------------------------------------------------------------------------------ */

@@ -20,8 +20,12 @@ typedef struct {
  * front, whose decimal mark is `mark`. */
 typedef bool (*ef_number_parser)(ef_cell cell, char mark, double *number);
 
+/* Text in Unicode's form NFC, or NFKC if `loosely`. It may be `text` itself. */
+typedef const char *(*ef_normaliser)(const ef_context *context, const char *text, bool loosely);
+
 typedef struct {
     ef_number_parser parse;
+    ef_normaliser normalise; /* may be NULL */
     /* The user's own spellings of a missing value, and those of them that are numbers. */
     const char *const *missing;
     size_t n_missing;

@@ -10,7 +10,8 @@
 #include "table/table.h"
 
 typedef struct {
-    ef_cell cell; /* trimmed, and terminated */
+    ef_cell cell;         /* trimmed, and terminated */
+    const char *skeleton; /* the same, but for case, for levels that are easily confused */
     uint64_t hash;
     size_t first_row, n_rows;
     double number;

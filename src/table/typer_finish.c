@@ -102,6 +102,28 @@ static void make_spaces_plain(ef_cell *cell)
     cell->length = length;
 }
 
+/* An accent may be a character of its own or part of its letter, and looks the same either way. */
+static bool normalise(const ef_context *context, const ef_cell_rules *rules, ef_spelling *spelling)
+{
+    const char *text = spelling->cell.bytes;
+    text = rules->normalise ? rules->normalise(context, text, false) : text;
+    const char *loose = text && rules->normalise ? rules->normalise(context, text, true) : text;
+    if (!loose)
+        return false;
+    spelling->cell = (ef_cell){text, strlen(text)};
+    spelling->skeleton = loose;
+    size_t length = strlen(loose);
+    if (loose[length - 1] != '.' && !strstr(loose, "  "))
+        return true;
+    char *skeleton = ef_alloc(context, length + 1, 1);
+    length -= loose[length - 1] == '.';
+    for (size_t from = 0, to = 0; skeleton && from < length; from++)
+        if (loose[from] != ' ' || loose[from + 1] != ' ')
+            skeleton[to++] = loose[from];
+    spelling->skeleton = skeleton;
+    return skeleton != NULL;
+}
+
 static int by_bytes(const void *a, const void *b)
 {
     return strcmp((*(const ef_spelling *const *)a)->cell.bytes,
@@ -113,7 +135,7 @@ static int by_folded(const void *a, const void *b)
 {
     const ef_spelling *left = *(const ef_spelling *const *)a;
     const ef_spelling *right = *(const ef_spelling *const *)b;
-    int order = ef_compare_folded(left->cell.bytes, right->cell.bytes);
+    int order = ef_compare_folded(left->skeleton, right->skeleton);
     if (order == 0)
         order = (left->n_rows < right->n_rows) - (left->n_rows > right->n_rows);
     return order ? order : by_bytes(a, b);
@@ -121,7 +143,7 @@ static int by_folded(const void *a, const void *b)
 
 static bool same_folded(const ef_spelling *a, const ef_spelling *b)
 {
-    return ef_compare_folded(a->cell.bytes, b->cell.bytes) == 0;
+    return ef_compare_folded(a->skeleton, b->skeleton) == 0;
 }
 
 static bool only_words(const ef_spelling **spellings, size_t count, const char *no, const char *yes)
@@ -153,8 +175,12 @@ static const char *case_problem(const ef_context *context, const ef_spelling **s
                 context,
                 "Add --merge-case %s if they are one level, or --keep-case %s if they are two.",
                 word, word);
+        bool by_case =
+            ef_compare_folded(spellings[i - 1]->cell.bytes, spellings[i]->cell.bytes) == 0;
+        const char *how =
+            by_case ? "letter case" : "spacing, a final full stop or the form of a letter";
         return describe(context, table, name, example,
-                        ef_print(context, "and '%s' differ only in letter case", other), advice);
+                        ef_print(context, "and '%s' differ only in %s", other, how), advice);
     }
     return NULL;
 }
@@ -209,6 +235,9 @@ static bool make_factor(const ef_context *context, ef_typer *typer, const endofi
             qsort(sorted, count, sizeof(const ef_spelling *), by_bytes);
         return assign_levels(context, typer, sorted, count, false, &column->view);
     }
+    for (size_t i = 0; i < count; i++)
+        if (!normalise(&scratch, typer->rules, &typer->spellings[sorted[i] - typer->spellings]))
+            return false;
     qsort(sorted, count, sizeof(const ef_spelling *), by_folded);
 
     const char *name = column->view.name;
