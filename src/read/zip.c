@@ -43,7 +43,7 @@ static bool fail_archive(const ef_context *context, const member *from)
 {
     if (archive_errno(from->archive) == ENOMEM)
         return ef_fail_memory(context);
-    if (archive_read_has_encrypted_entries(from->archive) > 0)
+    if (from->entry && archive_entry_is_encrypted(from->entry))
         return ef_fail(context, ENDOFIT_BAD_INPUT, "%s has a password; unpack it first",
                        from->source.name);
     const char *reason = archive_error_string(from->archive);
