@@ -9,7 +9,7 @@ enum {
     PACKED_BYTES = 64 << 10,
     GZIP_WINDOW = 16 + MAX_WBITS,
     /* Past this size, data may be at most so many times as large as their file. */
-    FREE_BYTES = 200 << 20,
+    FREE_BYTES = 100 << 20,
     MOST_EXPANSION = 100
 };
 

@@ -107,7 +107,7 @@ static int rank_of(const ef_sheet *sheet, const sample *rows)
     size_t n_wide = 0;
     for (size_t i = 0; i < rows->count; i++)
         n_wide += rows->shapes[i].n_filled > 1;
-    return rows->count < 2 ? 0 : 1 + 2 * (n_wide > 1) + !sheet->hidden;
+    return rows->count < 2 ? 0 : 1 + 2 * (n_wide > 0) + !sheet->hidden;
 }
 
 static const ef_sheet *default_sheet(const reader *in, const ef_workbook *book)

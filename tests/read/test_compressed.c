@@ -61,7 +61,7 @@ static void expansion_has_a_limit(void **state)
     ef_text file = pack(*state, "zstd", &STUDY, 1);
     for (size_t i = 0; i < 1000; i++)
         ef_text_add(&file, megabyte.bytes, megabyte.length);
-    check_file_refused(file, options_of("outcome", "y ~ 1", NULL), "over 200 MB");
+    check_file_refused(file, options_of("outcome", "y ~ 1", NULL), "over 100 MB");
 }
 
 static void other_formats_get_advice(void **state)
