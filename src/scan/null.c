@@ -21,8 +21,9 @@ static bool save(const ef_context *context, const char *path, uint32_t checksum,
     bool complete = true;
     for (size_t j = 0; j < model->k; j++) {
         const ef_parameter *parameter = &model->parameters[j];
-        json_t *item = json_pack("{ss sf sb sf}", "equation", parameter->equation, "value",
-                                 model->theta[j], "held", parameter->held, "ridge", 0.0);
+        json_t *item =
+            json_pack("{ss sf sb sf}", "equation", parameter->equation, "value", model->theta[j],
+                      "held", parameter->held, "ridge", model->ridge[j]);
         complete &= json_array_append_new(parameters, item) == 0;
     }
     json_t *root = json_pack("{ss si sI si so}", "format", FORMAT, "format_version", FORMAT_VERSION,
@@ -44,9 +45,9 @@ static bool restore_parameters(const json_t *parameters, ef_model *model)
         return false;
     for (size_t j = 0; j < model->k; j++) {
         int held = 0;
-        double ridge = 0;
+
         if (json_unpack(json_array_get(parameters, j), "{sF sb sF}", "value", &model->theta[j],
-                        "held", &held, "ridge", &ridge) != 0)
+                        "held", &held, "ridge", &model->ridge[j]) != 0)
             return false;
         model->parameters[j].held = held;
     }

@@ -9,6 +9,9 @@
 /* A coefficient that keeps only this share of its information has run off towards infinity. */
 static const double VANISHED = 1e-6;
 
+/* The richest null has 8 parts. */
+_Static_assert(8 + EF_MOST_TERMS <= EF_MOST_PARTS, "a model needs room for a variant's terms");
+
 static bool add_variant(const ef_context *context, const ef_stepper *stepper, const ef_row *row,
                         ef_model *model)
 {
@@ -22,14 +25,18 @@ static bool add_variant(const ef_context *context, const ef_stepper *stepper, co
         column[i] = ef_operand_at(&operand, stepper->people->places[i]);
     const double *columns[] = {column};
     const char *names[] = {"(Variant)"};
+    ef_term term = {.label = names[0], .count = 1};
     *matrix = (ef_matrix){.columns = EF_COPY(context, const double *, columns, 1),
                           .names = EF_COPY(context, const char *, names, 1),
-                          .n_columns = 1};
+                          .n_columns = 1,
+                          .terms = EF_COPY(context, ef_term, &term, 1),
+                          .n_terms = 1};
     for (size_t t = 0; t < stepper->n_terms; t++) {
         if (ef_failed(context) ||
             !ef_model_add_equation(context, model, matrix, stepper->terms[t].equation))
             return false;
         model->parts[model->n_parts - 1].predictor = stepper->terms[t].predictor;
+        model->parameters[model->k - 1].predictor = stepper->terms[t].predictor;
         /* The step also moves the other parameters, by much if the variant is doubtful. */
         model->theta[model->k - 1] = row->doubtful ? 0 : row->estimates[t];
     }
@@ -61,10 +68,11 @@ static bool refit(const ef_context *context, const ef_stepper *stepper, ef_row *
     size_t first = model.k - d;
     for (size_t t = 0, j = first; t < d; t++, j++)
         model.parameters[j].held =
-            fabs(solver.at.sums.information[j + j * model.k]) < VANISHED * row->information[t];
-    double *covariance = NULL;
-    if (!ef_covariance(context, &model, true, &covariance))
+            pow(solver.factor[j + j * model.k], 2) < VANISHED * row->information[t];
+    ef_variance variance;
+    if (!ef_variance_of(context, &stepper->people->design, &model, &model, true, &variance))
         return false;
+    const double *covariance = variance.covariance;
     double corner[EF_MOST_TERMS * EF_MOST_TERMS];
     for (size_t t = 0; covariance && t < d; t++) {
         row->estimates[t] = model.theta[first + t];
@@ -89,7 +97,6 @@ bool ef_refit(const ef_context *context, const ef_stepper *stepper, ef_row *row)
 {
     ef_pool pool = {0};
     ef_context scratch = ef_with_pool(context, &pool);
-    scratch.progress = NULL; /* the scan reports its own */
     bool done = refit(&scratch, stepper, row);
     ef_pool_free(&pool);
     return done;

@@ -55,7 +55,7 @@ static void subtract_form(const sums *sum, const double *matrix, double *product
 }
 
 /* The sum over units of u_g u_g', with the projection applied if there are few. Clusters are
- * treated as in the null's sandwich: measured from their mean, with the factor G / (G - 1). */
+ * treated as in the null's sandwich: measured from their mean, with the factor m / (m - 1). */
 static void sum_units(const ef_stepper *stepper, const ef_operand *operand, const sums *sum,
                       double *meat)
 {
@@ -63,7 +63,9 @@ static void sum_units(const ef_stepper *stepper, const ef_operand *operand, cons
     size_t n_units = stepper->n_units;
     double *totals = sum->spare;
     double means[EF_MOST_TERMS];
-    bool clustered = isfinite(stepper->df);
+    const ef_sampling *sampling = &stepper->people->design.sampling;
+    bool clustered = sampling->unit;
+    double m = clustered ? sampling->units_in_stratum[0] : 0;
     memset(totals, 0, n_units * sum->d * sizeof *totals);
     for (size_t i = 0; i < n; i++) {
         double value = ef_operand_at(operand, i);
@@ -75,12 +77,11 @@ static void sum_units(const ef_stepper *stepper, const ef_operand *operand, cons
         if (stepper->unit_scores)
             ef_combine(n_units, (ef_columns){stepper->unit_scores, sum->k},
                        sum->projection + t * sum->k, column);
-        means[t] = clustered ? ef_total(n_units, column) / (double)n_units : 0;
+        means[t] = clustered ? ef_total(n_units, column) / m : 0;
         for (size_t u = 0; u <= t; u++)
             meat[u + t * sum->d] = meat[t + u * sum->d] =
-                (ef_dot(n_units, totals + u * n_units, column) -
-                 (double)n_units * means[u] * means[t]) *
-                (clustered ? (double)n_units / stepper->df : 1);
+                (ef_dot(n_units, totals + u * n_units, column) - m * means[u] * means[t]) *
+                (clustered ? m / (m - 1) : 1);
     }
 }
 

@@ -52,23 +52,18 @@ static void make_square(const void *data, ef_cursor *cursor, ef_rows *features)
     }
 }
 
-static void add_scores(ef_stepper *stepper, const ef_cursor *cursor, double *unit_scores)
+static void add_scores(ef_stepper *stepper, const ef_block *block)
 {
     const ef_model *null = stepper->null;
-    const ef_block *block = &cursor->block;
     const uint32_t *clusters = stepper->people->design.sampling.unit;
     for (size_t i = 0; i < block->n; i++) {
         size_t row = block->start + i;
         size_t person = stepper->people->places[row];
-        size_t unit = stepper->units[person] = clusters ? clusters[row] : (uint32_t)row;
+        stepper->units[person] = clusters ? clusters[row] : (uint32_t)row;
         for (size_t t = 0; t < stepper->n_terms; t++)
             if (applies(&stepper->terms[t], block))
                 stepper->scores[person + t * null->n] =
                     block->first[stepper->terms[t].predictor][i];
-        for (const ef_part *part = null->parts; part < null->parts + null->n_parts; part++)
-            for (size_t j = 0; unit_scores && ef_part_applies(part, block) && j < part->count; j++)
-                unit_scores[unit + (part->first + j) * stepper->n_units] +=
-                    block->first[part->predictor][i] * cursor->columns[part->first + j][i];
     }
 }
 
@@ -85,7 +80,7 @@ static bool prepare_units(const ef_context *context, ef_stepper *stepper)
     ef_cursor *cursor = ef_cursor_new(context, null);
     double *unit_scores = NULL;
     if (n_units <= FEW_UNITS) {
-        unit_scores = EF_NEW(context, double, n_units * null->k);
+        unit_scores = ef_unit_scores(context, null, sampling->unit, n_units);
         stepper->unit_scores = EF_NEW(context, const double *, null->k);
     }
     if (ef_failed(context))
@@ -94,7 +89,7 @@ static bool prepare_units(const ef_context *context, ef_stepper *stepper)
         stepper->unit_scores[j] = unit_scores + j * n_units;
     for (size_t index = 0; index < ef_block_count(null); index++) {
         ef_block_evaluate(null, null->theta, index, cursor);
-        add_scores(stepper, cursor, unit_scores);
+        add_scores(stepper, &cursor->block);
     }
     return true;
 }
@@ -123,12 +118,17 @@ bool ef_stepper_build(const ef_context *context, const ef_model *null, const ef_
 {
     size_t d = modifier ? EF_MOST_TERMS : EF_ON_EFFECT;
     *stepper = (ef_stepper){.null = null, .people = people, .n_terms = d};
-    if (!find_terms(context, stepper) || !ef_covariance(context, null, false, &stepper->bread) ||
-        !ef_covariance(context, null, true, &stepper->sandwich))
+    ef_variance variance;
+    if (!find_terms(context, stepper) ||
+        !ef_variance_of(context, &people->design, null, null, true, &variance))
         return false;
-    if (!stepper->bread || !stepper->sandwich)
+    if (!variance.covariance)
         return ef_fail(context, ENDOFIT_BAD_INPUT,
                        "the model without variants is not identified; endofit fit shows why");
+    stepper->bread = variance.bread;
+    stepper->sandwich = variance.covariance;
+    for (size_t i = 0; variance.bias && i < null->k * null->k; i++)
+        stepper->sandwich[i] -= variance.bias[i];
     return prepare_units(context, stepper) &&
            ef_span_build(context, null, people->places, d * (null->k + 1), make_linear, stepper,
                          &stepper->linear) &&

@@ -1,5 +1,6 @@
 #include "scan/stream.h"
 
+#include "base/jobs.h"
 #include "base/threads.h"
 #include "math/distribution.h"
 
@@ -23,13 +24,14 @@ typedef struct {
 } worker;
 
 typedef struct {
+    const ef_context *context;
     ef_scan_stream *stream;
     worker *workers;
     int threads;
     size_t capacity, stride;
     ef_dosage *dosages; /* [capacity * stride] */
     ef_row *rows;       /* [capacity], in the file's order */
-    ef_row **tested;    /* those that pass the filters */
+    ef_row **chosen;    /* those that pass the filters, and later those to refit */
     size_t count;
     bool ended;
 } batch;
@@ -40,14 +42,15 @@ static bool batch_init(const ef_context *context, ef_scan_stream *stream, batch 
     size_t n = stepper->null->n;
     size_t n_samples = stream->genotypes->n_samples;
     size_t threads = (size_t)context->threads;
-    *self = (batch){.stream = stream, .workers = EF_NEW(context, worker, threads)};
+    *self =
+        (batch){.context = context, .stream = stream, .workers = EF_NEW(context, worker, threads)};
     self->stride = ((n + EF_DOSAGE_SLACK) / EF_SPAN_PADDING + 1) * EF_SPAN_PADDING;
     size_t affordable = BATCH_MEMORY / (self->stride * sizeof(ef_dosage)) + 1;
     self->capacity = threads * GROUP * GROUPS_A_THREAD;
     self->capacity = self->capacity < affordable ? self->capacity : affordable;
     self->dosages = ef_alloc_rows(context, self->capacity * self->stride, sizeof(ef_dosage));
     self->rows = EF_NEW(context, ef_row, self->capacity);
-    self->tested = EF_NEW(context, ef_row *, self->capacity);
+    self->chosen = EF_NEW(context, ef_row *, self->capacity);
     if (!self->workers || ef_failed(context))
         return false;
     self->threads = context->threads;
@@ -143,32 +146,57 @@ static bool report_progress(const ef_context *context, const ef_genotypes *file)
     return ef_continue(context, at - file->begin, file->end - file->begin);
 }
 
-static bool test_batch(const ef_context *context, batch *self)
+/* A refit's own progress would only confuse, but it is a chance to cancel. */
+static bool relay_progress(size_t done, size_t total, void *data)
+{
+    (void)done;
+    (void)total;
+    const batch *self = data;
+    return report_progress(self->context, self->stream->genotypes);
+}
+
+static void refit_job(const ef_context *context, size_t index, void *data)
+{
+    const batch *self = data;
+    ef_refit(context, self->stream->stepper, self->chosen[index]);
+}
+
+static bool refit_batch(const ef_context *context, batch *self)
+{
+    const ef_stepper *stepper = self->stream->stepper;
+    double threshold = self->stream->refit_below;
+    size_t count = 0;
+    for (ef_row *row = self->rows; row < self->rows + self->count; row++) {
+        double p_value = ef_wald_p_value(row->joint, (double)stepper->n_terms, stepper->df);
+        if (row->status == EF_ROW_TESTED &&
+            (row->doubtful || p_value < threshold || threshold == 1))
+            self->chosen[count++] = row;
+    }
+    ef_context relayed = *context;
+    relayed.progress = relay_progress;
+    relayed.progress_data = self;
+    if (count >= (size_t)self->threads)
+        return ef_run_jobs(&relayed, count, refit_job, self);
+    for (size_t i = 0; i < count && !ef_failed(context); i++)
+        refit_job(&relayed, i, self);
+    return !ef_failed(context);
+}
+
+static void step_batch(batch *self)
 {
     const ef_stepper *stepper = self->stream->stepper;
     size_t count = 0;
     for (ef_row *row = self->rows; row < self->rows + self->count; row++) {
         self->stream->n_imputed += !isnan(row->info);
         if (row->status == EF_ROW_TESTED)
-            self->tested[count++] = row;
+            self->chosen[count++] = row;
     }
     size_t group = (count / (size_t)self->threads / 4 + 1) * 4;
     group = group < GROUP ? group : GROUP;
 #pragma omp parallel for schedule(dynamic) num_threads(self->threads)
     for (size_t first = 0; first < count; first += group)
-        step_group(stepper, self->tested + first, count - first < group ? count - first : group,
+        step_group(stepper, self->chosen + first, count - first < group ? count - first : group,
                    &self->workers[ef_thread_number()]);
-
-    double threshold = self->stream->refit_below;
-    for (size_t i = 0; i < count; i++) {
-        ef_row *row = self->tested[i];
-        double p_value = ef_wald_p_value(row->joint, (double)stepper->n_terms, stepper->df);
-        bool wanted = row->doubtful || p_value < threshold || threshold == 1;
-        if (row->status == EF_ROW_TESTED && wanted &&
-            !(report_progress(context, self->stream->genotypes) && ef_refit(context, stepper, row)))
-            return false;
-    }
-    return true;
 }
 
 /* ---- Writing --------------------------------------------------------------------------------- */
@@ -196,8 +224,10 @@ bool ef_scan_stream_run(const ef_context *context, ef_scan_stream *stream)
     batch self;
     bool going = batch_init(context, stream, &self);
     while (going && !self.ended) {
-        going =
-            read_batch(context, &self) && test_batch(context, &self) && write_batch(context, &self);
+        going = read_batch(context, &self);
+        if (going)
+            step_batch(&self);
+        going = going && refit_batch(context, &self) && write_batch(context, &self);
         for (int i = 0; i < self.threads; i++)
             ef_pool_free(&self.workers[i].pool);
     }
