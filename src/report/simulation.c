@@ -76,7 +76,7 @@ static void add_estimate(ef_document *document, const endofit_simulation *simula
 static void describe_estimates(ef_document *document, const endofit_simulation *simulation,
                                const char *heading, const endofit_performance *rows, size_t count)
 {
-    static const char *const header[] = {"Term", "Method", "Truth", "Mean",  "Bias",  "MC error",
+    static const char *const header[] = {"Term", "Method", "Truth", "Mean",  "Bias",  "MCSE",
                                          "SD",   "SE",     "RMSE",  "Cover", "Power", "Failed"};
     bool *shown = count > 0 ? EF_NEW(document->context, bool, count) : NULL;
     if (!shown)
@@ -96,7 +96,7 @@ static void describe_estimates(ef_document *document, const endofit_simulation *
 
 static void describe_smooths(ef_document *document, const endofit_simulation *simulation)
 {
-    static const char *const header[] = {"Smooth", "Method", "Cover", "MC error", "Failed"};
+    static const char *const header[] = {"Smooth", "Method", "Cover", "MCSE", "Failed"};
     if (simulation->n_smooths == 0)
         return;
     begin_table(document, simulation, "Bands, averaged along each curve", header, EF_COUNT(header));
@@ -110,7 +110,7 @@ static void describe_smooths(ef_document *document, const endofit_simulation *si
 
 static void describe_tests(ef_document *document, const endofit_simulation *simulation)
 {
-    static const char *const header[] = {"Test", "Method", "Rejected", "MC error", "Failed"};
+    static const char *const header[] = {"Test", "Method", "Rejected", "MCSE", "Failed"};
     if (simulation->n_tests == 0)
         return;
     begin_table(document, simulation, "Wald tests", header, EF_COUNT(header));
@@ -146,7 +146,7 @@ void ef_describe_simulation(ef_document *document, const endofit_simulation *sim
     describe_estimates(document, simulation, "Average effects, treated minus untreated",
                        simulation->effects, simulation->n_effects);
     ef_document_print(document, EF_BLOCK_PARAGRAPH,
-                      "MC error is the Monte Carlo error of the mean, SD the spread of the "
+                      "MCSE is the Monte Carlo error of the mean, SD the spread of the "
                       "estimates and SE their mean standard error. Cover is the share of %g%% "
                       "intervals that hold the truth, and Power the share that exclude 0. Failed "
                       "fits are left out.",

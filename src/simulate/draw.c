@@ -9,7 +9,7 @@ enum {
     MOST_PEOPLE = 10000000,
     MOST_REPLICATES = 10000000,
     /* Each variable has its own stretch of the replicate's stream, so that a change to one leaves
-     * the draws of the others as they were. */
+     * the draws of the others as they were. The first stretch is left to bootstraps. */
     STRETCH_BITS = 48
 };
 
@@ -57,13 +57,14 @@ const ef_value *ef_draw_value(ef_draw *draw, size_t definition)
 
     bool variable = defined->line->section == EF_SECTION_VARIABLES;
     ef_random random = ef_random_stream(draw->population->seed, draw->replicate);
-    random.counter = (uint64_t)definition << STRETCH_BITS;
+    uint64_t start = (uint64_t)(definition + 1) << STRETCH_BITS;
+    random.counter = start;
     scope within = {draw, variable ? &random : NULL};
     ef_evaluator evaluator = {draw->context, draw->n_rows, lookup, call, &within};
     if (!(variable ? ef_evaluate : ef_evaluate_numbers)(&evaluator, defined->expression, value) ||
         !check_defined(&evaluator, defined, value))
         return NULL;
-    if (draw->curve && random.counter != (uint64_t)definition << STRETCH_BITS) {
+    if (draw->curve && random.counter != start) {
         ef_fail_line(draw->context, draw->curve,
                      "a true curve can depend only on its own variable and on settings, not on %s",
                      defined->line->name);

@@ -55,9 +55,13 @@ static ef_observation observe_effect(replicate_data *data, const ef_quantity *qu
     size_t count = strcmp(quantity->name, "att") == 0 ? data->design.n_treated : data->design.n;
     for (size_t i = 0; i < result->n_effects; i++) {
         const endofit_effect *found = &result->effects[i];
-        if (strcmp(found->name, quantity->name) == 0)
-            return observe_estimate(found->estimate, found->std_error, found->conf_low,
-                                    found->conf_high, average_truth(data, quantity, count));
+        if (strcmp(found->name, quantity->name) != 0)
+            continue;
+        bool posterior = !isnan(found->posterior_low);
+        return observe_estimate(found->estimate, found->std_error,
+                                posterior ? found->posterior_low : found->conf_low,
+                                posterior ? found->posterior_high : found->conf_high,
+                                average_truth(data, quantity, count));
     }
     return (ef_observation){0};
 }
