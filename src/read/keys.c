@@ -7,7 +7,9 @@
 #include <string.h>
 
 enum {
-    ROWS_BETWEEN_CHECKS = 1 << 18
+    ROWS_BETWEEN_CHECKS = 1 << 18,
+    /* Slots are scattered over memory, so each is fetched this many rows before its turn. */
+    ROWS_AHEAD = 16
 };
 
 /* One column's part of a key. A number is one however it was written or stored. */
@@ -21,12 +23,18 @@ typedef struct {
     part *levels;
 } key_column;
 
+typedef struct {
+    uint64_t hash; /* 0 if the slot is empty */
+    size_t row;
+} slot;
+
 /* A hash table of a table's rows. */
 typedef struct {
     const endofit_table *table;
     key_column *columns;
     size_t n_columns;
-    size_t *slots; /* 1 + a row, or 0 */
+    uint64_t *hashes; /* of each row's key, or 0 if it has none */
+    slot *slots;
     int bits;
 } row_index;
 
@@ -82,34 +90,38 @@ static bool prepare_column(const ef_context *context, const endofit_table *table
     return key->levels != NULL;
 }
 
+static uint64_t hash_row(const row_index *index, size_t row)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < index->n_columns; i++) {
+        part value = part_at(&index->columns[i], row);
+        if (!value.text.bytes && isnan(value.number))
+            return 0;
+        double number = value.number == 0 ? 0 : value.number; /* not -0 */
+        ef_cell bytes = value.text.bytes ? value.text : (ef_cell){(char *)&number, sizeof number};
+        uint64_t both[2] = {hash, ef_cell_hash(bytes)};
+        hash = ef_cell_hash((ef_cell){(char *)both, sizeof both});
+    }
+    return hash | 1;
+}
+
 static bool prepare(const ef_context *context, ef_key key, const endofit_table *table,
                     row_index *index)
 {
     *index = (row_index){.table = table, .n_columns = key.n_names, .bits = 1};
     while ((size_t)1 << index->bits < 2 * table->n_rows)
         index->bits++;
-    index->slots = EF_NEW(context, size_t, (size_t)1 << index->bits);
+    index->slots = ef_alloc_rows(context, (size_t)1 << index->bits, sizeof(slot));
+    index->hashes = EF_NEW(context, uint64_t, table->n_rows + ROWS_AHEAD);
     index->columns = EF_NEW(context, key_column, key.n_names);
-    if (!index->slots || !index->columns)
+    if (!index->slots || !index->hashes || !index->columns)
         return false;
+    memset(index->slots, 0, sizeof(slot) << index->bits);
     for (size_t i = 0; i < key.n_names; i++)
         if (!prepare_column(context, table, key.names[i], &index->columns[i]))
             return false;
-    return true;
-}
-
-/* False if part of the key is missing. */
-static bool hash_row(const row_index *index, size_t row, uint64_t *hash)
-{
-    for (size_t i = 0; i < index->n_columns; i++) {
-        part value = part_at(&index->columns[i], row);
-        if (!value.text.bytes && isnan(value.number))
-            return false;
-        double number = value.number == 0 ? 0 : value.number; /* not -0 */
-        ef_cell bytes = value.text.bytes ? value.text : (ef_cell){(char *)&number, sizeof number};
-        uint64_t both[2] = {*hash, ef_cell_hash(bytes)};
-        *hash = ef_cell_hash((ef_cell){(char *)both, sizeof both});
-    }
+    for (size_t row = 0; row < table->n_rows; row++)
+        index->hashes[row] = hash_row(index, row);
     return true;
 }
 
@@ -129,15 +141,18 @@ static bool same_key(const row_index *a, size_t a_row, const row_index *b, size_
 
 /* The slot of `index` that has the key of a row of `from`, or else the empty one where it belongs.
  * NULL if the row has no key. */
-static size_t *find_slot(const row_index *index, const row_index *from, size_t row)
+static slot *find_slot(const row_index *index, const row_index *from, size_t row)
 {
-    uint64_t hash = 0;
-    if (!hash_row(from, row, &hash))
+    int shift = 64 - index->bits;
+    __builtin_prefetch(&index->slots[from->hashes[row + ROWS_AHEAD] >> shift]);
+    uint64_t hash = from->hashes[row];
+    if (hash == 0)
         return NULL;
-    size_t at = hash >> (64 - index->bits);
-    while (index->slots[at] && !same_key(index, index->slots[at] - 1, from, row))
-        at = (at + 1) & (((size_t)1 << index->bits) - 1);
-    return &index->slots[at];
+    for (size_t at = hash >> shift;; at = (at + 1) & (UINT64_MAX >> shift)) {
+        slot *found = &index->slots[at];
+        if (found->hash == 0 || (found->hash == hash && same_key(index, found->row, from, row)))
+            return found;
+    }
 }
 
 static void put_key(ef_text *text, const row_index *index, size_t row)
@@ -172,11 +187,11 @@ static bool fail_repeated(const ef_context *context, const row_index *index, siz
 static bool fill(const ef_context *context, row_index *index)
 {
     for (size_t row = 0; row < index->table->n_rows; row++) {
-        size_t *slot = find_slot(index, index, row);
-        if (slot && *slot)
-            return fail_repeated(context, index, *slot - 1, row);
-        if (slot)
-            *slot = row + 1;
+        slot *found = find_slot(index, index, row);
+        if (found && found->hash)
+            return fail_repeated(context, index, found->row, row);
+        if (found)
+            *found = (slot){index->hashes[row], row};
         if (row % ROWS_BETWEEN_CHECKS == 0 && !ef_continue(context, row, index->table->n_rows))
             return false;
     }
@@ -192,8 +207,8 @@ bool ef_match_rows(const ef_context *context, ef_key key, const endofit_table *f
         (!key.first_may_repeat && !fill(context, &left)) || !fill(context, &right))
         return false;
     for (size_t row = 0; row < first->n_rows; row++) {
-        const size_t *slot = find_slot(&right, &left, row);
-        rows[row] = slot && *slot ? *slot - 1 : EF_NO_ROW;
+        const slot *found = find_slot(&right, &left, row);
+        rows[row] = found && found->hash ? found->row : EF_NO_ROW;
     }
     return true;
 }

@@ -8,7 +8,8 @@
 
 enum {
     LONGEST_NUMBER = 400, /* the largest double, written out with decimals */
-    LONGEST_EXCERPT = 60
+    LONGEST_EXCERPT = 60,
+    CASE_BIT = 'a' - 'A'
 };
 
 #define DIGITS "0123456789"
@@ -63,7 +64,8 @@ ef_cell ef_cell_trim(ef_cell cell)
 static bool is_among(ef_cell cell, const char *const *words, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (strlen(words[i]) == cell.length && memcmp(words[i], cell.bytes, cell.length) == 0)
+        if ((cell.length == 0 || *words[i] == *cell.bytes) && strlen(words[i]) == cell.length &&
+            memcmp(words[i], cell.bytes, cell.length) == 0)
             return true;
     return false;
 }
@@ -71,7 +73,7 @@ static bool is_among(ef_cell cell, const char *const *words, size_t count)
 static bool is_among_folded(const char *text, const char *const *words, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (ef_compare_folded(text, words[i]) == 0)
+        if ((*text | CASE_BIT) == (*words[i] | CASE_BIT) && ef_compare_folded(text, words[i]) == 0)
             return true;
     return false;
 }

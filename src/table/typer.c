@@ -10,7 +10,10 @@ enum {
     /* With this many, measurements that are mostly "<0.5" are still measurements. */
     MANY_NUMBERS = 10,
     FIRST_SLOTS = 16,
-    SPARE_PER_SPELLING = 8
+    SPARE_PER_SPELLING = 8,
+    /* A larger hash table, as for ids, is out of the cache, so its slots are fetched ahead. */
+    CACHED_SLOTS = 1 << 16,
+    CELLS_AHEAD = 8
 };
 
 /* Moves the rows to storage of their own with room for `capacity`, and frees the old. */
@@ -62,10 +65,15 @@ static ef_meaning examine(const ef_context *context, ef_typer *typer, ef_cell ce
     return meaning;
 }
 
+static inline size_t home_of(const ef_typer *typer, uint64_t hash)
+{
+    return hash >> (64 - __builtin_ctzll(typer->n_slots));
+}
+
 /* The slot that holds the cell, or else the empty one where it belongs. */
 static inline uint32_t *find_slot(const ef_typer *typer, ef_cell cell, uint64_t hash)
 {
-    size_t at = hash >> (64 - __builtin_ctzll(typer->n_slots));
+    size_t at = home_of(typer, hash);
     for (; typer->slots[at]; at = (at + 1) & (typer->n_slots - 1)) {
         const ef_spelling *known = &typer->spellings[typer->slots[at] - 1];
         if (known->hash == hash && known->cell.length == cell.length &&
@@ -182,6 +190,9 @@ bool ef_typer_add(ef_typer *typer, const ef_cell *cells, size_t count, size_t st
     }
     for (size_t i = 0; added && i < count; i++) {
         ef_cell cell = trimmed(cells[i * stride]);
+        if (local.n_slots > CACHED_SLOTS && i + CELLS_AHEAD < count)
+            __builtin_prefetch(
+                &local.slots[home_of(&local, ef_cell_hash(cells[(i + CELLS_AHEAD) * stride]))]);
         if (local.numbers)
             add_number(&context, &local, cell);
         else
