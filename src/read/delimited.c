@@ -9,6 +9,7 @@
 #include "read/layout.h"
 #include "read/record.h"
 
+#include <omp.h>
 #include <string.h>
 
 enum {
@@ -27,6 +28,10 @@ typedef struct {
 } batch;
 
 typedef struct {
+    double bytes, seconds;
+} pace;
+
+typedef struct {
     ef_source *source;
     endofit_table *table;
     ef_layout layout;
@@ -36,8 +41,9 @@ typedef struct {
     ef_block blocks[2];
     size_t block; /* the one that `text` lies in */
     ef_stretch text;
-    bool used_up;   /* `text` has no whole record left */
-    size_t n_bytes; /* of the rows so far */
+    bool used_up;         /* `text` has no whole record left */
+    size_t n_bytes;       /* of the rows so far */
+    pace alone, together; /* on one thread, and on several */
 } reader;
 
 static bool has_lines(const ef_stretch *text, size_t count)
@@ -211,11 +217,19 @@ static size_t expected_rows(const reader *in)
     return (size_t)(1.25 * share * (double)in->table->n_rows);
 }
 
+/* On a busy machine threads wait for each other after every batch, and one is much faster. */
+static bool threads_hinder(const reader *in)
+{
+    const double grace_seconds = 0.03;
+    return (in->together.seconds - grace_seconds) * in->alone.bytes >
+           in->alone.seconds * in->together.bytes;
+}
+
 static int useful_threads(const ef_context *context, const reader *in)
 {
     size_t count = in->kept.count;
-    bool worthwhile =
-        in->n_bytes > THREADED_BYTES && in->layout.width < THREADED_SPARSENESS * count;
+    bool worthwhile = in->n_bytes > THREADED_BYTES &&
+                      in->layout.width < THREADED_SPARSENESS * count && !threads_hinder(in);
     size_t tasks = worthwhile ? count + 1 : 1;
     return tasks < (size_t)context->threads ? (int)tasks : context->threads;
 }
@@ -232,7 +246,9 @@ static bool read_rows(const ef_context *context, reader *in)
         size_t count = in->kept.count;
         size_t expected = expected_rows(in);
         bool typed = true;
-#pragma omp parallel num_threads(useful_threads(context, in)) reduction(&& : typed)
+        int threads = useful_threads(context, in);
+        pace before = {(double)in->n_bytes, omp_get_wtime()};
+#pragma omp parallel num_threads(threads) reduction(&& : typed)
         {
 #pragma omp master
             split_batch(context, in, &batches[1 - turn]);
@@ -241,6 +257,9 @@ static bool read_rows(const ef_context *context, reader *in)
                 typed = typed && ef_typer_add(&in->kept.typers[k], ready->cells + k, ready->n_rows,
                                               count, expected);
         }
+        pace *spent = threads > 1 ? &in->together : &in->alone;
+        spent->bytes += (double)in->n_bytes - before.bytes;
+        spent->seconds += omp_get_wtime() - before.seconds;
         if (!typed)
             ef_fail_memory(context);
         size_t total = in->source->size >= in->n_bytes ? in->source->size : 0;
