@@ -6,6 +6,7 @@
 #include "plot/svg.h"
 #include "report/comparison.h"
 #include "report/result.h"
+#include "report/simulation.h"
 
 #include <string.h>
 #include <strings.h>
@@ -31,6 +32,7 @@ static void gather(const endofit_subject *subject, ef_document *document, ef_gal
         ef_plot_sensitivity(gallery, subject->sensitivity);
         ef_plot_profile(gallery, subject->sensitivity, subject->sensitivity->fit);
     } else if (subject->simulation) {
+        ef_describe_simulation(document, subject->simulation);
         ef_plot_simulation(gallery, subject->simulation);
     } else if (subject->scan) {
         ef_plot_scan(gallery, document, subject->scan);

@@ -59,17 +59,19 @@ def test_help_and_the_man_page_list_the_same_options():
         assert [name for name in options if name.replace("-", "\\-") not in manual] == []
 
 
-def test_the_examples_in_help_run():
-    examples = run("fit", "--help").stdout.split("Examples:\n")[1].split("Exit status")[0]
+@pytest.mark.parametrize("command", ["fit", "compare", "sensitivity"])
+def test_the_examples_in_help_run(command, tmp_path):
+    examples = run(command, "--help").stdout.split("Examples:\n")[1].split("Exit status")[0]
+    (tmp_path / COHORT.name).symlink_to(COHORT)
     done = subprocess.run(
         ["bash", "-ec", examples],
-        cwd=COHORT.parent,
+        cwd=tmp_path,
         env=os.environ | {"PATH": f"{ENDOFIT.parent}:{os.environ['PATH']}"},
         capture_output=True,
         text=True,
         check=True,
     )
-    assert done.stdout.count("diabetes") >= examples.count("endofit fit") >= 3
+    assert done.stdout.count("diabetes") >= examples.count(f"endofit {command}") >= 2
 
 
 @pytest.mark.parametrize(
