@@ -225,7 +225,7 @@ void ef_draw_key(ef_text *page, const ef_series *series, double x, double y)
     key.n_points = 2;
     key.style = EF_LINE | (series->style & EF_DASHED);
     scale across = {-1, 1, x - 9, x + 9}, up = {-1, 1, y + 1, y - 1};
-    if (series->style & ~(unsigned)(EF_DOTS | EF_SPECKS))
+    if (series->style & ~(unsigned)(EF_DOTS | EF_SPECKS | EF_BACKGROUND))
         draw_series(page, &key, across, up);
     key.points += 2;
     key.n_points = 1;

@@ -69,6 +69,14 @@ static void plot_spread(ef_gallery *gallery, const study *all)
     }
 }
 
+/* A series without a style is not drawn, but still stretches the axis from 0 to 1. */
+static void span_shares(ef_chart *chart)
+{
+    ef_series *ends = ef_add_series(chart, 0, EF_GREY, NULL);
+    ef_add_point(ends, (ef_point){.x = NAN, .y = 0});
+    ef_add_point(ends, (ef_point){.x = NAN, .y = 1});
+}
+
 /* `field` is the offset of a number in endofit_performance. */
 static void plot_sweep(ef_gallery *gallery, const study *all, ef_figure words, size_t field,
                        double ideal)
@@ -78,6 +86,8 @@ static void plot_sweep(ef_gallery *gallery, const study *all, ef_figure words, s
     for (size_t j = 0; j < all->terms.count; j++) {
         ef_chart *chart = ef_add_chart(figure, all->terms.names[j]);
         ef_add_rule(chart, EF_RULE_Y, ideal, NULL);
+        if (field == offsetof(endofit_performance, coverage) || field == offsetof(endofit_performance, power))
+            span_shares(chart);
         for (size_t k = 0; k < all->methods.count; k++) {
             const char *method = all->methods.names[k];
             ef_series *line = ef_add_series(chart, EF_LINE | EF_SPECKS, EF_BLUE + k, method);
@@ -110,6 +120,7 @@ static void plot_tests(ef_gallery *gallery, const study *all)
     for (size_t j = 0; j < tests.count; j++) {
         ef_chart *chart = ef_add_chart(figure, tests.names[j]);
         ef_add_rule(chart, EF_RULE_Y, 1 - simulation->level, NULL);
+        span_shares(chart);
         for (size_t k = 0; k < all->methods.count; k++) {
             const char *method = all->methods.names[k];
             ef_series *line = ef_add_series(chart, EF_LINE | EF_SPECKS, EF_BLUE + k, method);
@@ -141,7 +152,7 @@ void ef_plot_simulation(ef_gallery *gallery, const endofit_simulation *simulatio
     plot_sweep(gallery, &all,
                (ef_figure){.title = "Root mean squared error",
                            .caption = "Bias and spread together; lower is better."},
-               offsetof(endofit_performance, rmse), NAN);
+               offsetof(endofit_performance, rmse), 0);
     plot_sweep(gallery, &all,
                (ef_figure){.title = "Coverage",
                            .caption = "The share of intervals that held the true value. The dashed "

@@ -47,6 +47,11 @@ bool ef_is_joint(const endofit_result *result)
            endofit_result_find(result, "error", "rho_treated");
 }
 
+bool ef_has_finite_df(const endofit_result *result)
+{
+    return isfinite(result->df) || result->sample.imputation;
+}
+
 const endofit_effect *ef_find_effect(const endofit_result *result, const char *name)
 {
     for (size_t i = 0; i < result->n_effects; i++)
@@ -99,7 +104,7 @@ static void add_coefficients(ef_document *document, const endofit_result *result
 {
     /* sigma cannot be 0, and rho's test stands with the other tests. */
     bool tested = !is(equation, "error") || endofit_result_find(result, "error", "hazard");
-    const char *test[MORE_COLUMNS] = {isfinite(result->df) ? "t" : "z", "p-value"};
+    const char *test[MORE_COLUMNS] = {ef_has_finite_df(result) ? "t" : "z", "p-value"};
     ef_begin_estimates(document, result->level, tested ? test : NULL);
     for (size_t i = 0; i < result->n_coefficients; i++) {
         const endofit_coefficient *row = &result->coefficients[i];
@@ -145,8 +150,7 @@ static void add_equation(ef_document *document, const endofit_result *result, co
 
 static const char *scale_of_outcome(const endofit_result *result)
 {
-    return result->sample.binary_outcome && !is(result->method, "unadjusted") ? " (probit scale)"
-                                                                              : "";
+    return result->sample.binary_outcome ? " (probit scale)" : "";
 }
 
 /* Only a method that allows for why people are treated can claim the untreated value. */

@@ -31,12 +31,12 @@ static const char *question(const ef_context *context, const endofit_test *test)
 
 const char *ef_statistic_name(const endofit_result *result)
 {
-    return isfinite(result->df) ? "F" : "Chi-square";
+    return ef_has_finite_df(result) ? "F" : "Chi-square";
 }
 
 void ef_add_test_cells(ef_document *document, const endofit_result *result, endofit_test test)
 {
-    double statistic = isfinite(result->df) ? test.statistic / test.df : test.statistic;
+    double statistic = ef_has_finite_df(result) ? test.statistic / test.df : test.statistic;
     ef_document_cell(document, ef_cell_fixed(statistic, 2));
     ef_document_cell(document, ef_cell_fixed(test.df, test.df == floor(test.df) ? 0 : 1));
     ef_document_cell(document, ef_cell_p_value(test.p_value));

@@ -48,7 +48,7 @@ static void add_row(ef_document *document, const endofit_result *result, tidy_ro
 
 static void add_estimates(ef_document *document, const endofit_result *result)
 {
-    double df = isfinite(result->df) ? result->df : NAN;
+    double df = isfinite(result->df) && !result->sample.imputation ? result->df : NAN;
     for (size_t i = 0; i < result->n_coefficients; i++) {
         endofit_coefficient row = result->coefficients[i];
         add_row(document, result,
