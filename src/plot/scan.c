@@ -7,11 +7,12 @@
 #include <string.h>
 
 enum {
-    /* One dot is kept in each cell of this grid. A cell is smaller than a dot. */
-    GRID_COLUMNS = 400,
-    GRID_ROWS = 120,
-    MOST_DOTS = 4 * GRID_COLUMNS * GRID_ROWS,
     MOST_CHROMOSOMES = 256, /* further contigs share the last place */
+    /* One dot is kept in each cell of a grid, which is at most this fine. A dot covers a cell. */
+    GRID_COLUMNS = 640,
+    GRID_ROWS = 170,
+    MOST_COLUMNS = GRID_COLUMNS + 2 * MOST_CHROMOSOMES,
+    MOST_DOTS = 2 * MOST_COLUMNS * GRID_ROWS,
     BINS_PER_UNIT = 2000,   /* of log(1 - log10 p), for the Q-Q plot */
     N_BINS = 16 * BINS_PER_UNIT,
     N_STRONGEST = 10,
@@ -49,37 +50,48 @@ typedef struct {
     size_t n_chromosomes, current;
     dot dots[MOST_DOTS];
     size_t n_dots;
-    bool taken[GRID_COLUMNS + 1][GRID_ROWS + 1];
+    bool taken[MOST_COLUMNS + 1][GRID_ROWS + 1];
     bin bins[N_BINS];
     hit strongest[N_STRONGEST];
     size_t n_strongest;
 } summary;
 
-/* Lays the chromosomes end to end, with gaps, and returns the length of them all. */
-static double lay_out(summary *scan)
+static double total_length(const summary *scan)
 {
-    double length = 0, end = 0;
+    double length = 0;
     for (size_t c = 0; c < scan->n_chromosomes; c++)
         length += scan->chromosomes[c].last - scan->chromosomes[c].first + 1;
+    return length;
+}
+
+/* End to end, with gaps. */
+static void lay_out(summary *scan)
+{
+    double gap = total_length(scan) / 200, end = 0;
     for (size_t c = 0; c < scan->n_chromosomes; c++) {
         chromosome *next = &scan->chromosomes[c];
         next->offset = end - next->first;
-        end += next->last - next->first + 1 + length / 200;
+        end += next->last - next->first + 1 + gap;
     }
-    return end;
 }
 
-/* The axes only ever grow, so a dot that is hidden now would be hidden at the end too. */
+/* A cell's sides are powers of two that only ever grow, so each grid nests in the later ones, and
+ * thinning on the way leaves the same cells filled as thinning once at the end. */
 static void thin(summary *scan)
 {
-    double length = lay_out(scan), height = fmax(scan->highest, -log10(GENOME_WIDE_P));
+    double width = exp2(ceil(log2(total_length(scan) / GRID_COLUMNS)));
+    double height = exp2(ceil(log2(fmax(scan->highest, -log10(GENOME_WIDE_P)) / GRID_ROWS)));
+    double shift[MOST_CHROMOSOMES] = {0}, end = 0;
+    for (size_t c = 0; c < scan->n_chromosomes; c++) {
+        shift[c] = end - floor(scan->chromosomes[c].first / width);
+        end = shift[c] + floor(scan->chromosomes[c].last / width) + 1;
+    }
     memset(scan->taken, 0, sizeof scan->taken);
     size_t kept = 0;
     for (size_t i = 0; i < scan->n_dots; i++) {
         dot point = scan->dots[i];
-        double x = scan->chromosomes[point.chromosome].offset + point.position;
-        size_t column = (size_t)fmax(0, fmin(x / length * GRID_COLUMNS, GRID_COLUMNS));
-        bool *taken = &scan->taken[column][(size_t)(point.log_p / height * GRID_ROWS)];
+        double column = shift[point.chromosome] + floor(point.position / width);
+        bool *taken = &scan->taken[(size_t)fmax(0, fmin(column, MOST_COLUMNS))][(size_t)(point.log_p / height)];
         if (!*taken)
             scan->dots[kept++] = point;
         *taken = true;
@@ -146,6 +158,7 @@ static void plot_manhattan(ef_gallery *gallery, summary *scan)
 {
     const ef_context *context = gallery->context;
     thin(scan);
+    lay_out(scan);
     bool regional = scan->n_chromosomes == 1;
     ef_figure *figure = ef_add_figure(
         gallery,

@@ -86,7 +86,8 @@ static void plot_sweep(ef_gallery *gallery, const study *all, ef_figure words, s
     for (size_t j = 0; j < all->terms.count; j++) {
         ef_chart *chart = ef_add_chart(figure, all->terms.names[j]);
         ef_add_rule(chart, EF_RULE_Y, ideal, NULL);
-        if (field == offsetof(endofit_performance, coverage) || field == offsetof(endofit_performance, power))
+        if (field == offsetof(endofit_performance, coverage) ||
+            field == offsetof(endofit_performance, power))
             span_shares(chart);
         for (size_t k = 0; k < all->methods.count; k++) {
             const char *method = all->methods.names[k];

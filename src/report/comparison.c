@@ -222,7 +222,8 @@ void ef_describe_comparison(ef_document *document, const endofit_comparison *com
                           fullest->sample.outcome, fullest->sample.treatment);
         add_coefficients(document, comparison);
         if (binary)
-            ef_document_print(document, EF_BLOCK_PARAGRAPH, "These coefficients are on the probit scale.");
+            ef_document_print(document, EF_BLOCK_PARAGRAPH,
+                              "These coefficients are on the probit scale.");
     }
     describe_methods(document, comparison);
     describe_warnings(document, comparison);

@@ -63,7 +63,8 @@ static void describe_design(ef_document *document, const endofit_result *result)
         ef_text_print(&design, " Imputations in %s are pooled by Rubin's rules.",
                       sample->imputation);
     if (isfinite(result->df))
-        ef_text_print(&design, " Intervals and tests have %s%g degrees of freedom.", sample->imputation ? "at most " : "", result->df);
+        ef_text_print(&design, " Intervals and tests have %s%g degrees of freedom.",
+                      sample->imputation ? "at most " : "", result->df);
     if (design.length > 0)
         ef_document_print(document, EF_BLOCK_ITEM, "%s", design.bytes + 1);
 }
