@@ -14,7 +14,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 value when some of the people in a study take a treatment for it.")
 # dpkg-shlibdeps reads the dependencies off the binaries, but cannot see one loaded at run time.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "librsvg2-2 (>= 2.46)")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-liberation2, fonts-droid-fallback")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-liberation2, fonts-wqy-microhei")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 include(CPack)

@@ -111,10 +111,12 @@ static void draw_x_axis(ef_text *page, const ef_chart *chart, scale x, ef_box bo
     const ef_tick *ticks = chart->x_ticks ? chart->x_ticks : round;
     size_t count =
         chart->x_ticks ? chart->n_x_ticks : round_ticks(page->context, x, X_TICK_SPACING, round);
+    /* A name may be shortened to leave room for its neighbours, but never a number. */
+    double longest = chart->x_ticks ? fmax(box.width / (double)count - 4, 45) : box.width;
     double taken = -INFINITY;
     for (size_t i = 0; i < count; i++) {
         double at = place(x, ticks[i].at);
-        double length = fmin(ef_text_length(ticks[i].label, EF_SMALL_TYPE), 100);
+        double length = fmin(ef_text_length(ticks[i].label, EF_SMALL_TYPE), longest);
         if (!chart->x_ticks)
             grid_line(page, at, box.top, 'v', box.height);
         if (at - length / 2 < taken)

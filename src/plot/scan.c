@@ -13,7 +13,7 @@ enum {
     GRID_ROWS = 170,
     MOST_COLUMNS = GRID_COLUMNS + 2 * MOST_CHROMOSOMES,
     MOST_DOTS = 2 * MOST_COLUMNS * GRID_ROWS,
-    BINS_PER_UNIT = 2000,   /* of log(1 - log10 p), for the Q-Q plot */
+    BINS_PER_UNIT = 2000, /* of log(1 - log10 p), for the Q-Q plot */
     N_BINS = 16 * BINS_PER_UNIT,
     N_STRONGEST = 10,
     LONGEST_NAME = 64
@@ -91,7 +91,8 @@ static void thin(summary *scan)
     for (size_t i = 0; i < scan->n_dots; i++) {
         dot point = scan->dots[i];
         double column = shift[point.chromosome] + floor(point.position / width);
-        bool *taken = &scan->taken[(size_t)fmax(0, fmin(column, MOST_COLUMNS))][(size_t)(point.log_p / height)];
+        bool *taken = &scan->taken[(size_t)fmax(0, fmin(column, MOST_COLUMNS))]
+                                  [(size_t)(point.log_p / height)];
         if (!*taken)
             scan->dots[kept++] = point;
         *taken = true;
