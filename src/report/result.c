@@ -22,9 +22,9 @@ static void describe_fit(ef_document *document, const endofit_result *result)
     describe_status(document, result);
     ef_describe_setting(document, result);
     if (result->n_warnings == 1)
-        ef_document_print(document, EF_BLOCK_ITEM, "Read the warning at the end.");
+        ef_document_print(document, EF_BLOCK_ITEM, "Read the warning below the tables.");
     else if (result->n_warnings > 1)
-        ef_document_print(document, EF_BLOCK_ITEM, "Read the %zu warnings at the end.",
+        ef_document_print(document, EF_BLOCK_ITEM, "Read the %zu warnings below the tables.",
                           result->n_warnings);
 }
 
