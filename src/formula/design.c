@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formula/assemble.h"
+#include "formula/blueprint.h"
 #include "formula/imputations.h"
 #include "formula/response.h"
 #include "formula/sampling.h"
@@ -52,11 +53,14 @@ static const uint8_t *begin_plan(ef_plan *plan, const endofit_table *table,
     return evaluated ? ef_mark_rows(&plan->frame) : NULL;
 }
 
-static bool finish_plan(ef_plan *plan, const uint8_t *marks)
+static bool finish_plan(ef_plan *plan, const uint8_t *marks, const endofit_options *options)
 {
-    return ef_select_rows(plan->context, &plan->frame, marks, all_rows(plan), plan->whole) &&
-           ef_check_aliases(&plan->frame, plan->whole) && code_outcome(plan) &&
-           ef_plan_columns(plan);
+    ef_value outcome = plan->frame.values[plan->model.outcome];
+    bool planned =
+        ef_select_rows(plan->context, &plan->frame, marks, all_rows(plan), plan->whole) &&
+        ef_check_aliases(&plan->frame, plan->whole) && code_outcome(plan) && ef_plan_columns(plan);
+    plan->whole->blueprint = planned ? ef_blueprint_of(plan, &outcome, options) : NULL;
+    return plan->whole->blueprint != NULL;
 }
 
 static bool complete_design(const ef_plan *plan, ef_subset part, ef_design *design)
@@ -76,8 +80,8 @@ bool ef_design_build(const ef_context *context, const endofit_table *table,
     ef_context scratch = ef_with_pool(context, &pool);
     ef_plan plan = {.context = context, .scratch = &scratch, .whole = design};
     const uint8_t *marks = begin_plan(&plan, table, options);
-    bool built =
-        marks && finish_plan(&plan, marks) && complete_design(&plan, all_rows(&plan), design);
+    bool built = marks && finish_plan(&plan, marks, options) &&
+                 complete_design(&plan, all_rows(&plan), design);
     ef_pool_free(&pool);
     return built;
 }
@@ -109,7 +113,7 @@ static ef_design *build_imputations(ef_plan *plan, const endofit_table *table,
     const uint8_t *marks = begin_plan(plan, table, options);
     const ef_imputation *imputations =
         marks ? ef_split_imputations(&plan->frame, marks, column, count) : NULL;
-    if (!imputations || !finish_plan(plan, marks))
+    if (!imputations || !finish_plan(plan, marks, options))
         return NULL;
     ef_design *designs = EF_NEW(plan->context, ef_design, *count);
     for (size_t i = 0; designs && i < *count; i++) {
@@ -134,10 +138,4 @@ ef_design *ef_designs_build(const ef_context *context, const endofit_table *tabl
     ef_design *designs = build_imputations(&plan, table, options, count);
     ef_pool_free(&pool);
     return designs;
-}
-
-const char *ef_design_blueprint(const ef_context *context, const ef_design *design)
-{
-    (void)design;
-    return ef_string_copy(context, "{}");
 }

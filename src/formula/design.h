@@ -82,7 +82,7 @@ ef_design *ef_designs_build(const ef_context *context, const endofit_table *tabl
                             const endofit_options *options, size_t *count);
 
 /* JSON from which the same columns can be rebuilt for any rows. It is made on each call, which
- * takes about a millisecond for each smooth, and is in the context's pool. */
+ * takes under a millisecond for each smooth, and is in the context's pool. */
 const char *ef_design_blueprint(const ef_context *context, const ef_design *design);
 
 /* The names of the columns that the options' formulas and column options mention, each once. */

@@ -236,15 +236,23 @@ static bool rename_levels(const ef_evaluator *evaluator, const ef_node *list, ef
     return recode(evaluator, factor, map, names.items, names.count);
 }
 
-bool ef_call_factor(const ef_evaluator *evaluator, const ef_node *call, ef_value *value)
+bool ef_match_factor_arguments(const ef_context *context, const ef_node *call,
+                               const ef_node *given[3])
 {
     static const char *const parameters[] = {"x", "levels", "labels", NULL};
+    return ef_match_arguments(context, call, parameters, 1, given);
+}
+
+bool ef_call_factor(const ef_evaluator *evaluator, const ef_node *call, ef_value *value)
+{
     const ef_node *given[3];
-    if (!ef_match_arguments(evaluator->context, call, parameters, 1, given) ||
+    if (!ef_match_factor_arguments(evaluator->context, call, given) ||
         !ef_evaluate(evaluator, given[0], value))
         return false;
     bool from_numbers = value->numbers != NULL;
     return ef_as_factor(evaluator, given[0], value) &&
+           (!from_numbers || !evaluator->regroup ||
+            evaluator->regroup(evaluator, given[0], value)) &&
            (!given[1] || choose_levels(evaluator, given[0], given[1], from_numbers, value)) &&
            (!given[2] || rename_levels(evaluator, given[2], value));
 }

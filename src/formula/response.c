@@ -53,7 +53,7 @@ static bool code_levels(const ef_value *factor, const bool *used, bool by_value,
 }
 
 /* Labels come before values, since 1 = yes, 2 = no is clear from the labels alone. */
-static bool code_factor(const ef_value *factor, const bool *used, double *truths)
+bool ef_code_response(const ef_value *factor, const bool *used, double *truths)
 {
     return code_levels(factor, used, false, truths) ||
            (factor->level_values && code_levels(factor, used, true, truths));
@@ -130,7 +130,7 @@ bool ef_read_treatment(const ef_frame *frame, const uint32_t *rows, size_t count
     double *truths = EF_NEW(context, double, value->n_levels);
     if (!used || !truths)
         return false;
-    if (!code_factor(value, used, truths))
+    if (!ef_code_response(value, used, truths))
         return fail_levels(frame, frame->model->treatment, used);
     for (size_t i = 0; i < count; i++)
         treated[i] = truths[value->codes[rows[i]]] > 0;
@@ -183,7 +183,7 @@ static bool code_outcome_levels(const ef_frame *frame, const ef_design *design, 
     for (size_t i = 0; i < outcome->n_levels; i++)
         n_used += used[i];
     /* With one level any coding serves, and the outcome is refused as constant. */
-    if (code_factor(outcome, used, truths) || n_used == 1) {
+    if (ef_code_response(outcome, used, truths) || n_used == 1) {
         outcome->level_values = truths;
         return ef_as_numbers(&frame->evaluator, frame->model->variables.nodes[variable], outcome);
     }

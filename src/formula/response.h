@@ -4,6 +4,9 @@
 
 #include "formula/frame.h"
 
+/* Sets truths[n_levels] to 0 or 1 for each level `used`, or returns false if one is neither. */
+bool ef_code_response(const ef_value *factor, const bool *used, double *truths);
+
 /* Sets treated[count] to 0 or 1 for rows[count], whose treatment is known. */
 bool ef_read_treatment(const ef_frame *frame, const uint32_t *rows, size_t count, uint8_t *treated);
 
