@@ -79,8 +79,7 @@ static bool record_origins(const ef_plan *plan, const ef_node *node, const ef_no
         return record_column(plan, node, parent && ef_is_call(parent, "is.na"),
                              &blueprint->columns);
     /* A variable that is factor(x) and no more is matched by its own levels. */
-    bool grouping = (ef_is_call(node, "factor") || ef_is_call(node, "as.factor")) &&
-                    (parent || node->n_arguments > 1);
+    bool grouping = ef_is_factor_call(node) && (parent || node->n_arguments > 1);
     if (grouping && !record_grouping(plan, node, &blueprint->groupings))
         return false;
     for (size_t i = 0; i < node->n_arguments; i++) {

@@ -30,8 +30,8 @@ typedef struct {
 } ef_codings;
 
 typedef struct {
-    const char **names;
-    ef_recipe *recipes; /* of places in the blueprint's variables and their levels */
+    const char *const *names;
+    const ef_recipe *recipes; /* of places in the blueprint's variables and their levels */
     size_t count;
 } ef_blueprint_columns;
 

@@ -234,17 +234,17 @@ static bool load_equation(const ef_context *context, const catalogue *known, con
     size_t count = json_array_size(array);
     if (!json_is_array(array) || count > EF_MAX_COLUMNS)
         return ef_fail_damaged(context, "equations");
-    *columns = (ef_blueprint_columns){EF_NEW(context, const char *, count),
-                                      EF_NEW(context, ef_recipe, count), count};
-    if (!columns->names || !columns->recipes)
+    const char **names = EF_NEW(context, const char *, count);
+    ef_recipe *recipes = EF_NEW(context, ef_recipe, count);
+    if (!names || !recipes)
         return false;
     for (size_t c = 0; c < count; c++) {
         json_t *item = json_array_get(array, c);
-        columns->names[c] =
-            ef_string_copy(context, json_string_value(json_object_get(item, "name")));
-        if (!columns->names[c] || !read_recipe(known, item, &columns->recipes[c]))
+        names[c] = ef_string_copy(context, json_string_value(json_object_get(item, "name")));
+        if (!names[c] || !read_recipe(known, item, &recipes[c]))
             return ef_fail_damaged(context, "equations");
     }
+    *columns = (ef_blueprint_columns){names, recipes, count};
     return splines_are_whole(columns) || ef_fail_damaged(context, "equations");
 }
 

@@ -37,8 +37,6 @@ struct ef_evaluator {
      * if it does not know the function either. May be NULL. */
     ef_evaluator_hook call;
     const void *data; /* for the hooks */
-    /* May change the levels that factor() has just made of the numbers of `node`. May be NULL. */
-    ef_evaluator_hook regroup;
 };
 
 /* An evaluator whose names are the table's columns. */

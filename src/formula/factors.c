@@ -251,8 +251,6 @@ bool ef_call_factor(const ef_evaluator *evaluator, const ef_node *call, ef_value
         return false;
     bool from_numbers = value->numbers != NULL;
     return ef_as_factor(evaluator, given[0], value) &&
-           (!from_numbers || !evaluator->regroup ||
-            evaluator->regroup(evaluator, given[0], value)) &&
            (!given[1] || choose_levels(evaluator, given[0], given[1], from_numbers, value)) &&
            (!given[2] || rename_levels(evaluator, given[2], value));
 }

@@ -12,6 +12,11 @@ enum {
 /* Converts the value of `node` in place. Numbers become levels in ascending order. */
 bool ef_as_factor(const ef_evaluator *evaluator, const ef_node *node, ef_value *value);
 
+static inline bool ef_is_factor_call(const ef_node *node)
+{
+    return ef_is_call(node, "factor") || ef_is_call(node, "as.factor");
+}
+
 /* The arguments x, levels and labels of a call of factor(); the last two may be NULL. */
 bool ef_match_factor_arguments(const ef_context *context, const ef_node *call,
                                const ef_node *given[3]);

@@ -134,21 +134,55 @@ static bool look_up(const ef_evaluator *evaluator, const ef_node *name, ef_value
     return coding->kind == EF_CODED_PRESENCE || adopt_numbers(evaluator, coding, value);
 }
 
-static bool regroup(const ef_evaluator *evaluator, const ef_node *argument, ef_value *value)
+/* No formula can spell this function. Its node's number is a place among the groupings. */
+static const char REGROUP[] = "";
+
+static bool regroup(const ef_evaluator *evaluator, const ef_node *call, ef_value *value)
 {
     const setting *given = evaluator->data;
-    const char *text = ef_deparse(evaluator->context, argument);
-    const ef_coding *coding = text ? ef_codings_find(&given->blueprint->groupings, text) : NULL;
-    return coding ? adopt_levels(evaluator, coding, argument, value) : text != NULL;
+    if (strcmp(call->text, REGROUP) != 0)
+        return false;
+    const ef_coding *coding = &given->blueprint->groupings.items[(size_t)call->number];
+    double *numbers = EF_NEW(evaluator->context, double, coding->n_levels);
+    if (!numbers || !ef_evaluate(evaluator, call->arguments[0], value) ||
+        !adopt_levels(evaluator, coding, call->arguments[0], value))
+        return false;
+    for (size_t i = 0; i < coding->n_levels; i++) {
+        if (!ef_parse_number(coding->levels[i], &numbers[i]))
+            numbers[i] = ef_truth_of_word(coding->levels[i]);
+    }
+    value->level_values = numbers;
+    return true;
+}
+
+/* Puts a call of regroup around each argument of factor() that the blueprint has levels for. */
+static bool insert_regrouping(const ef_context *context, const ef_codings *groupings, ef_node *node)
+{
+    for (size_t i = 0; i < node->n_arguments; i++) {
+        ef_node *argument = node->arguments[i];
+        const char *text = ef_is_factor_call(node) ? ef_deparse(context, argument) : NULL;
+        const ef_coding *coding = text ? ef_codings_find(groupings, text) : NULL;
+        if (ef_failed(context) || !insert_regrouping(context, groupings, argument))
+            return false;
+        if (!coding)
+            continue;
+        ef_node call = *argument;
+        call.kind = EF_NODE_CALL;
+        call.text = REGROUP;
+        call.number = (double)(coding - groupings->items);
+        call.arguments = EF_COPY(context, ef_node *, &argument, 1);
+        call.n_arguments = 1;
+        node->arguments[i] = EF_COPY(context, ef_node, &call, 1);
+    }
+    return !ef_failed(context);
 }
 
 /* ---- Variables ------------------------------------------------------------------------------- */
 
-static const ef_node *parse_variable(const ef_context *context, const ef_blueprint *blueprint,
-                                     size_t variable)
+static ef_node *parse_variable(const ef_context *context, const ef_blueprint *blueprint,
+                               size_t variable)
 {
-    const ef_node *node =
-        ef_parse(context, "the saved model", blueprint->variables.items[variable].text);
+    ef_node *node = ef_parse(context, "the saved model", blueprint->variables.items[variable].text);
     if (context->error->code == ENDOFIT_BAD_USAGE)
         context->error->code = ENDOFIT_BAD_INPUT;
     return node;
@@ -158,8 +192,9 @@ static bool evaluate_variable(const ef_evaluator *evaluator, size_t variable, ef
 {
     const setting *given = evaluator->data;
     const ef_coding *coding = &given->blueprint->variables.items[variable];
-    const ef_node *node = parse_variable(evaluator->context, given->blueprint, variable);
-    if (!node || !ef_evaluate(evaluator, node, value))
+    ef_node *node = parse_variable(evaluator->context, given->blueprint, variable);
+    if (!node || !insert_regrouping(evaluator->context, &given->blueprint->groupings, node) ||
+        !ef_evaluate(evaluator, node, value))
         return false;
     if (value->constant || (coding->kind == EF_CODED_NUMBERS && !value->numbers))
         return ef_fail_damaged(evaluator->context, "variables");
@@ -274,17 +309,17 @@ static bool rebuild_response(const ef_evaluator *evaluator, size_t variable, boo
 }
 
 bool ef_rebuild(const ef_context *context, const ef_blueprint *blueprint,
-                const endofit_table *table, const bool *wanted, bool lenient, ef_rebuilt *rebuilt)
+                const endofit_table *table, bool lenient, ef_rebuilt *rebuilt)
 {
     setting given = {blueprint, table, lenient};
     ef_evaluator evaluator = {.context = context,
                               .n_rows = table->n_rows,
                               .lookup = look_up,
-                              .regroup = regroup,
+                              .call = regroup,
                               .data = &given};
     *rebuilt = (ef_rebuilt){.values = EF_NEW(context, ef_value, blueprint->variables.count)};
     for (ef_equation equation = 0; rebuilt->values && equation < EF_EQUATION_COUNT; equation++) {
-        if (wanted[equation] && !rebuild_equation(&evaluator, equation, rebuilt))
+        if (!rebuild_equation(&evaluator, equation, rebuilt))
             return false;
     }
     return rebuilt->values &&

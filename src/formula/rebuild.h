@@ -5,18 +5,18 @@
 #include "formula/blueprint.h"
 
 typedef struct {
-    /* For each variable of the equations wanted; codes are places in the blueprint's levels. */
+    /* For each variable that an equation uses; codes are places in the blueprint's levels. */
     ef_value *values;
-    /* For each row, whether the equation's columns can be made; NULL for one that is not wanted. */
+    /* For each row, whether the equation's columns can be made. */
     bool *known[EF_EQUATION_COUNT];
     /* For each row, NaN where missing; NULL if the table lacks the column. */
     const double *outcome, *treated;
 } ef_rebuilt;
 
-/* wanted[EF_EQUATION_COUNT] says which equations are needed. A level that the fit did not have is
+/* A level that the fit did not have is
  * an error, as is a value that is not finite. With `lenient`, both count as missing instead. */
 bool ef_rebuild(const ef_context *context, const ef_blueprint *blueprint,
-                const endofit_table *table, const bool *wanted, bool lenient, ef_rebuilt *rebuilt);
+                const endofit_table *table, bool lenient, ef_rebuilt *rebuilt);
 
 /* Adds the names of the columns that the equation is made from. */
 bool ef_blueprint_needs(const ef_context *context, const ef_blueprint *blueprint,

@@ -23,7 +23,7 @@ static bool call(const ef_evaluator *evaluator, const ef_node *node, ef_value *v
 
 static ef_value evaluate(const ef_context *context, const char *text)
 {
-    ef_evaluator evaluator = {context, EF_COUNT(x_values), lookup, call, x_values, NULL};
+    ef_evaluator evaluator = {context, EF_COUNT(x_values), lookup, call, x_values};
     static const double unset[] = {NAN, NAN, NAN};
     ef_value value = {.numbers = unset};
     const ef_node *tree = ef_parse(context, "test", text);
