@@ -105,7 +105,7 @@ static bool load_coding(const ef_context *context, const json_t *item, ef_coding
     ef_names kinds = {(const char **)KINDS, EF_COUNT(KINDS)};
     size_t count = json_array_size(levels);
     if (!text || !kind || ef_names_find(&kinds, kind) == kinds.count)
-        return ef_fail_damaged(context, "variables");
+        return ef_fail_saved(context, "variables");
     *coding = (ef_coding){.text = ef_string_copy(context, text),
                           .kind = (ef_coding_kind)ef_names_find(&kinds, kind),
                           .levels = EF_NEW(context, const char *, count),
@@ -113,10 +113,10 @@ static bool load_coding(const ef_context *context, const json_t *item, ef_coding
     for (size_t i = 0; coding->levels && i < count; i++) {
         coding->levels[i] = ef_string_copy(context, json_string_value(json_array_get(levels, i)));
         if (!coding->levels[i])
-            return ef_fail_damaged(context, "levels");
+            return ef_fail_saved(context, "levels");
     }
     if (coding->kind != EF_CODED_FACTOR && count > 0)
-        return ef_fail_damaged(context, "levels");
+        return ef_fail_saved(context, "levels");
     return load_by_level(context, item, "codes", count, &coding->codes) &&
            load_by_level(context, item, "truths", count, &coding->truths) &&
            load_by_level(context, item, "treated", count, &coding->treated);
@@ -127,7 +127,7 @@ static bool load_codings(const ef_context *context, const json_t *json, const ch
 {
     const json_t *array = json_object_get(json, key);
     if (!json_is_array(array))
-        return ef_fail_damaged(context, key);
+        return ef_fail_saved(context, key);
     codings->count = json_array_size(array);
     codings->items = EF_NEW(context, ef_coding, codings->count);
     for (size_t i = 0; codings->items && i < codings->count; i++) {
@@ -145,7 +145,7 @@ static bool check_variables(const ef_context *context, const ef_codings *variabl
         bool coded = i <= EF_TREATMENT_VARIABLE && coding->kind == EF_CODED_FACTOR;
         valid &= coding->kind != EF_CODED_PRESENCE && coded == (coding->truths != NULL);
     }
-    return valid || ef_fail_damaged(context, "variables");
+    return valid || ef_fail_saved(context, "variables");
 }
 
 static bool load_spline(const ef_context *context, json_t *item, ef_spline *spline)
@@ -157,7 +157,7 @@ static bool load_spline(const ef_context *context, json_t *item, ef_spline *spli
                     "n_columns", &n_columns, "knots", &knots, "shapes", &shapes) != 0 ||
         spline->unit <= 0 || n_columns < 1 || n_columns > EF_MAX_BASIS ||
         json_array_size(knots) < 2)
-        return ef_fail_damaged(context, "splines");
+        return ef_fail_saved(context, "splines");
     spline->n_columns = (size_t)n_columns;
     spline->n_knots = json_array_size(knots);
     size_t n_numbers = spline->n_columns * ef_shape_length(spline);
@@ -168,7 +168,7 @@ static bool load_spline(const ef_context *context, json_t *item, ef_spline *spli
         return false;
     for (size_t j = 1; j < spline->n_knots; j++) {
         if (spline->knots[j] <= spline->knots[j - 1])
-            return ef_fail_damaged(context, "splines");
+            return ef_fail_saved(context, "splines");
     }
     ef_spline_integrate(spline);
     return true;
@@ -233,7 +233,7 @@ static bool load_equation(const ef_context *context, const catalogue *known, con
 {
     size_t count = json_array_size(array);
     if (!json_is_array(array) || count > EF_MAX_COLUMNS)
-        return ef_fail_damaged(context, "equations");
+        return ef_fail_saved(context, "equations");
     const char **names = EF_NEW(context, const char *, count);
     ef_recipe *recipes = EF_NEW(context, ef_recipe, count);
     if (!names || !recipes)
@@ -242,10 +242,10 @@ static bool load_equation(const ef_context *context, const catalogue *known, con
         json_t *item = json_array_get(array, c);
         names[c] = ef_string_copy(context, json_string_value(json_object_get(item, "name")));
         if (!names[c] || !read_recipe(known, item, &recipes[c]))
-            return ef_fail_damaged(context, "equations");
+            return ef_fail_saved(context, "equations");
     }
     *columns = (ef_blueprint_columns){names, recipes, count};
-    return splines_are_whole(columns) || ef_fail_damaged(context, "equations");
+    return splines_are_whole(columns) || ef_fail_saved(context, "equations");
 }
 
 bool ef_blueprint_load(const ef_context *context, json_t *json, ef_blueprint *blueprint)
@@ -254,7 +254,7 @@ bool ef_blueprint_load(const ef_context *context, json_t *json, ef_blueprint *bl
     const char *missing = json_string_value(json_object_get(json, "missing"));
     const json_t *splines = json_object_get(json, "splines");
     if (!json_is_boolean(binary) || !missing || !json_is_array(splines))
-        return ef_fail_damaged(context, "design");
+        return ef_fail_saved(context, "design");
     *blueprint = (ef_blueprint){.binary_outcome = json_is_true(binary),
                                 .missing = *missing ? ef_string_copy(context, missing) : NULL};
     catalogue known = {&blueprint->variables, EF_NEW(context, ef_spline, json_array_size(splines)),

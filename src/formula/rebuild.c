@@ -126,7 +126,7 @@ static bool look_up(const ef_evaluator *evaluator, const ef_node *name, ef_value
     const ef_coding *coding = ef_codings_find(&given->blueprint->columns, name->text);
     ef_evaluator plain = ef_table_evaluator(evaluator->context, given->table);
     if (!coding)
-        return ef_fail_damaged(evaluator->context, "columns");
+        return ef_fail_saved(evaluator->context, "columns");
     if (!ef_evaluate(&plain, name, value))
         return false;
     if (coding->kind == EF_CODED_FACTOR)
@@ -197,7 +197,7 @@ static bool evaluate_variable(const ef_evaluator *evaluator, size_t variable, ef
         !ef_evaluate(evaluator, node, value))
         return false;
     if (value->constant || (coding->kind == EF_CODED_NUMBERS && !value->numbers))
-        return ef_fail_damaged(evaluator->context, "variables");
+        return ef_fail_saved(evaluator->context, "variables");
     return coding->kind == EF_CODED_NUMBERS || adopt_levels(evaluator, coding, node, value);
 }
 

@@ -28,6 +28,22 @@ typedef struct {
     uint32_t *stratum_number;   /* for each of `strata`, its number in the design plus one, or 0 */
 } survey;
 
+/* From 2^53 on, numbers lose their last digits, and different identifiers may have become equal. */
+static bool check_exact(const survey *all, uint32_t variable, const ef_groups *groups)
+{
+    const double *numbers = groups->of ? all->frame->values[variable].numbers : NULL;
+    for (size_t g = 0; numbers && g < groups->count; g++) {
+        if (fabs(numbers[ef_subset_row(all->part, groups->first[g])]) < 0x1p53)
+            continue;
+        const char *name = all->frame->model->variables.nodes[variable]->text;
+        return ef_fail(all->context, ENDOFIT_BAD_INPUT,
+                       "%s has identifiers too long to be told apart as numbers; read it as text, "
+                       "with --categorical '%s'",
+                       name, name);
+    }
+    return true;
+}
+
 static bool group_rows(survey *all)
 {
     const ef_specification *model = all->frame->model;
@@ -135,8 +151,9 @@ bool ef_describe_sampling(const ef_context *context, const ef_frame *frame, ef_s
     survey all = {.context = context, .scratch = &scratch, .frame = frame, .part = part};
     bool described =
         (!weighted || scale_weights(context, &frame->values[model->weights], design)) &&
-        group_rows(&all) && number_units(&all, design) && count_units(&all, &design->sampling) &&
-        check_units(&all, design);
+        group_rows(&all) && check_exact(&all, model->cluster, &all.clusters) &&
+        check_exact(&all, model->strata, &all.strata) && number_units(&all, design) &&
+        count_units(&all, &design->sampling) && check_units(&all, design);
     ef_pool_free(&pool);
     return described;
 }

@@ -61,10 +61,10 @@ double *ef_load_numbers(const ef_context *context, const json_t *array, size_t c
         numbers[i] = json_is_number(item) ? json_number_value(item) : NAN;
         valid &= json_is_number(item) || (gaps && json_is_null(item));
     }
-    return valid || ef_fail_damaged(context, what) ? numbers : NULL;
+    return valid || ef_fail_saved(context, what) ? numbers : NULL;
 }
 
-bool ef_fail_damaged(const ef_context *context, const char *what)
+bool ef_fail_saved(const ef_context *context, const char *what)
 {
     return ef_fail(context, ENDOFIT_BAD_INPUT,
                    "the saved model is damaged in its %s; make it again with endofit fit --save",

@@ -25,6 +25,6 @@ double *ef_load_numbers(const ef_context *context, const json_t *array, size_t c
                         const char *what);
 
 /* Fails because `what` is missing or wrong in a saved model. */
-bool ef_fail_damaged(const ef_context *context, const char *what);
+bool ef_fail_saved(const ef_context *context, const char *what);
 
 #endif

@@ -21,7 +21,7 @@ static bool check_format(const ef_context *context, const json_t *json)
             "the saved model has format version %lld, and endofit %s reads up to version "
             "%d; install a later endofit",
             (long long)version, endofit_version(), EF_SAVED_VERSION);
-    return version > 0 || ef_fail_damaged(context, "format version");
+    return version > 0 || ef_fail_saved(context, "format version");
 }
 
 static bool load_method(const ef_context *context, const json_t *json, ef_saved *saved)
@@ -30,7 +30,7 @@ static bool load_method(const ef_context *context, const json_t *json, ef_saved 
     const json_t *df = json_object_get(json, "df");
     saved->df = json_is_null(df) ? INFINITY : json_number_value(df);
     if (!method || !(saved->df > 0))
-        return ef_fail_damaged(context, "method");
+        return ef_fail_saved(context, "method");
     saved->probit = is_text(json, "method", "biprobit") || is_text(json, "method", "probit") ||
                     is_text(json, "method", "unadjusted");
     const char *colon = strchr(method, ':');
@@ -39,7 +39,7 @@ static bool load_method(const ef_context *context, const json_t *json, ef_saved 
     saved->divisor = 1;
     bool valid = (!colon || ef_parse_number(colon + 1, constant)) && saved->divisor > 0 &&
                  (!saved->probit || saved->blueprint.binary_outcome);
-    return valid || ef_fail_damaged(context, "method");
+    return valid || ef_fail_saved(context, "method");
 }
 
 /* ---- Parameters ------------------------------------------------------------------------------ */
@@ -127,25 +127,25 @@ static bool load_parameters(const ef_context *context, const json_t *parameters,
     for (size_t j = 0; values && j < saved->k; j++) {
         const json_t *value = json_object_get(json_array_get(parameters, j), "value");
         if (!json_is_number(value))
-            return ef_fail_damaged(context, "parameters");
+            return ef_fail_saved(context, "parameters");
         values[j] = json_number_value(value);
     }
     return values && ((saved->k > 0 && place_parameters(parameters, saved)) ||
-                      ef_fail_damaged(context, "parameters"));
+                      ef_fail_saved(context, "parameters"));
 }
 
 static bool load_covariance(const ef_context *context, const json_t *rows, ef_saved *saved)
 {
     size_t k = saved->k;
     if (json_array_size(rows) != k)
-        return ef_fail_damaged(context, "covariance");
+        return ef_fail_saved(context, "covariance");
     double *covariance = ef_alloc(context, k * k, sizeof *covariance);
     saved->covariance = covariance;
     for (size_t j = 0; covariance && j < k; j++) {
         const double *row =
             ef_load_numbers(context, json_array_get(rows, j), j + 1, true, "covariance");
         if (!row || row[j] < 0)
-            return ef_fail_damaged(context, "covariance");
+            return ef_fail_saved(context, "covariance");
         for (size_t i = 0; i <= j; i++)
             covariance[i + j * k] = covariance[j + i * k] = row[i];
     }

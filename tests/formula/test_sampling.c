@@ -85,9 +85,11 @@ static void clusters_nest_in_strata_and_outlast_a_filter(void **state)
     }
 }
 
-static void a_lone_cluster_is_named(void **state)
+static void unusable_clusters_are_named(void **state)
 {
     study *data = *state;
+    data->region[5] = 12345678901234567890.0;
+    assert_fails(data, with([EF_OPTION_CLUSTER] = "region"), "--categorical 'region'");
     assert_fails(data, with([EF_OPTION_CLUSTER] = "race", [EF_OPTION_STRATA] = "race"),
                  "stratum White of the column race has only one cluster");
     assert_fails(data, with([EF_OPTION_CLUSTER] = "sex", [EF_OPTION_WHERE] = "sex == 'M'"),
@@ -132,7 +134,7 @@ int main(void)
         test_with_study(instruments_follow_the_outcome_terms),
         test_with_study(rows_without_weight_stay_as_units),
         test_with_study(clusters_nest_in_strata_and_outlast_a_filter),
-        test_with_study(a_lone_cluster_is_named),
+        test_with_study(unusable_clusters_are_named),
         test_with_study(imputations_share_columns_and_keep_their_own_counts)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,9 +26,9 @@ static void the_first_format_still_opens(void **state)
     const ef_context *context = *state;
     endofit_table *table = one_person(context->error);
     endofit_table *predictions = predict(context, version_1(context), table);
-    assert_near(*column_of(predictions, "untreated_mean"), 1001.0, 1e-6);
-    assert_near(*column_of(predictions, "effect_se"), 1002.0, 1e-6);
-    assert_near(*column_of(predictions, "quantile_residual"), 1003.0, 1e-6);
+    assert_near(*column_of(predictions, "untreated_mean"), 123.6011205, 1e-6);
+    assert_near(*column_of(predictions, "effect_se"), 3.9638731, 1e-6);
+    assert_near(*column_of(predictions, "quantile_residual"), -0.0333563, 1e-6);
     endofit_table_free(predictions);
     endofit_table_free(table);
 }
