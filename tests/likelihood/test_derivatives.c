@@ -57,6 +57,12 @@ static void joint_models_are_exact(void **state)
 {
     check_joint(*state, usual_options(NULL), 0.3);
     check_joint(*state, usual_options("effect", "~ x + u", NULL), 0.3);
+    check_joint(*state, usual_options("effect", "~ x", "proportional", "true", NULL), 0.3);
+    check_joint(*state, usual_options("effect", "~ 0", "proportional", "true", NULL), 0.3);
+    check_joint(*state, usual_options("errors", "flexible", NULL), 0.3);
+    check_joint(*state, usual_options("errors", "flexible", "proportional", "true", NULL), 0.3);
+    check_joint(*state, usual_options("errors", "by-arm", "weights", "u", NULL), 0.3);
+    check_joint(*state, usual_options("outcome", "I(y > 10) ~ x", "effect", "~ u", NULL), 0.3);
 }
 
 static void joint_models_are_exact_far_in_the_tails(void **state)
@@ -74,9 +80,17 @@ static void single_equations_are_exact(void **state)
         ef_treatment_model(*state, &design, &ef_probit, &design.equations[EF_TREATMENT], &model));
     check_derivatives(*state, &model, 1);
     check_derivatives(*state, &model, 20);
+    model.likelihood = &ef_logit;
+    check_derivatives(*state, &model, 1);
     assert_true(
         ef_outcome_model(*state, &design, &ef_least_squares, &design.equations[EF_EFFECT], &model));
     check_derivatives(*state, &model, 1);
+    assert_true(
+        ef_model_add_constant(*state, &model, EF_LOG_SIGMA, EF_BOTH_ARMS, (ef_parameter){0}, 1));
+    model.likelihood = &ef_right_censored;
+    check_derivatives(*state, &model, 0.3);
+    model.likelihood = &ef_left_censored;
+    check_derivatives(*state, &model, 0.3);
 }
 
 int main(void)

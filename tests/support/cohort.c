@@ -48,6 +48,23 @@ cohort cohort_typical(const ef_context *context, size_t n)
     return cohort_draw(context, plan);
 }
 
+cohort cohort_binary(const ef_context *context, size_t n)
+{
+    cohort data = cohort_typical(context, n);
+    for (size_t i = 0; i < n; i++)
+        data.y[i] = data.y[i] > 10;
+    return data;
+}
+
+cohort cohort_rows(const ef_context *context, const cohort *data, const size_t *rows, size_t count)
+{
+    cohort chosen = cohort_draw(context, (cohort_plan){.n = count});
+    for (size_t column = 0; column < 6; column++)
+        for (size_t i = 0; i < count; i++)
+            chosen.y[i + column * count] = data->y[rows[i] + column * data->n];
+    return chosen;
+}
+
 endofit_table *cohort_table(const cohort *data)
 {
     endofit_error error;
@@ -119,6 +136,15 @@ endofit_test test_of(const endofit_result *result, const char *name, const char 
     }
     fail_msg("no test %s", name);
     return (endofit_test){0};
+}
+
+double figure_of(const endofit_result *result, const char *name)
+{
+    for (size_t i = 0; i < result->n_figures; i++)
+        if (strcmp(result->figures[i].name, name) == 0)
+            return result->figures[i].value;
+    fail_msg("no figure %s", name);
+    return NAN;
 }
 
 const char *warning_of(const endofit_result *result, const char *code)

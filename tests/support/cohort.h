@@ -29,6 +29,13 @@ cohort cohort_draw(const ef_context *context, cohort_plan plan);
 /* A cohort in which everything is well identified. */
 cohort cohort_typical(const ef_context *context, size_t n);
 
+/* The same, with y replaced by whether it is above 10: a probit with coefficients 0, 0.5, 0.25 and
+ * an effect of -1.5. */
+cohort cohort_binary(const ef_context *context, size_t n);
+
+/* The rows[count] of a cohort. */
+cohort cohort_rows(const ef_context *context, const cohort *data, const size_t *rows, size_t count);
+
 /* A table with columns named as the fields, which borrows them. */
 endofit_table *cohort_table(const cohort *data);
 
@@ -47,6 +54,7 @@ endofit_coefficient coefficient_of(const endofit_result *result, const char *equ
                                    const char *term);
 endofit_effect effect_of(const endofit_result *result, const char *name);
 endofit_test test_of(const endofit_result *result, const char *name, const char *term);
+double figure_of(const endofit_result *result, const char *name);
 
 /* The message of that warning, or NULL. */
 const char *warning_of(const endofit_result *result, const char *code);
