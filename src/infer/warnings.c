@@ -1,14 +1,14 @@
 /* What a user must know before trusting a fit, in words. */
 #include "base/text.h"
-#include "infer/report.h"
+#include "infer/what_if.h"
 
 #include <math.h>
 
 /* Staiger and Stock's (1997) rule of thumb for an F statistic. */
 static const double WEAK_INSTRUMENTS = 10;
 
-/* Three score tests run on every fit, so each must be strict if warnings are to be read. */
-static const double DIAGNOSTIC_LEVEL = 0.01;
+/* Three score tests run on every fit. Together they raise a false alarm in 1% of sound ones. */
+static const double DIAGNOSTIC_LEVEL = 0.01 / 3;
 
 enum {
     MOST_NAMED = 8
@@ -190,13 +190,14 @@ static void warn_of_direction(const ef_report *report)
     ef_report_warn(
         report, "direction",
         "The fit says that %s %s %s by %.3g, which contradicts --direction %s. If that is not "
-        "credible, the other estimates are suspect too. %s",
+        "credible, the other estimates are suspect too. %s%s",
         sample->treatment, lowers ? "raises" : "lowers", sample->outcome, fabs(effect),
         lowers ? "lowers" : "raises",
         report->analysis->method->traits & EF_JOINT
             ? "See what an effect known from trials gives with --fix effect=E, or what a range of "
               "them gives with endofit sensitivity --over effect."
-            : "Selection into treatment can hide its effect.");
+            : "Selection into treatment can hide its effect.",
+        ef_what_if_effect(report, lowers ? -1 : 1));
 }
 
 static double p_value_of(const ef_report *report, const char *name)
