@@ -4,6 +4,7 @@
 #ifdef _OPENMP
 #include <omp.h>
 #endif
+#include <time.h>
 
 /* This thread's number in the innermost parallel region, from 0. */
 static inline int ef_thread_number(void)
@@ -13,6 +14,13 @@ static inline int ef_thread_number(void)
 #else
     return 0;
 #endif
+}
+
+static inline double ef_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 #endif

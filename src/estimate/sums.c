@@ -147,14 +147,28 @@ static void sum_chunk(const ef_summer *summer, const double *theta, size_t chunk
     }
 }
 
+/* Where other programs hold the cores, waiting for a thread that is not running costs far more than
+ * a pass does. Then the rest of the passes run on one thread, which changes no result. */
+static void sum_chunks(ef_summer *summer, const double *theta)
+{
+    static const double LONG_WAIT = 1e-3;
+    double start = ef_seconds();
+    double worked_until = start;
+#pragma omp parallel for schedule(dynamic) num_threads(summer->threads) if (summer->threads > 1)
+    for (size_t chunk = 0; chunk < summer->n_chunks; chunk++) {
+        sum_chunk(summer, theta, chunk, summer->cursors[ef_thread_number()]);
+        if (ef_thread_number() == 0)
+            worked_until = ef_seconds();
+    }
+    if (ef_seconds() - worked_until > LONG_WAIT + 2 * (worked_until - start))
+        summer->threads = 1;
+}
+
 bool ef_sum(const ef_context *context, ef_summer *summer, const double *theta, ef_sums *sums)
 {
     if (!ef_continue(context, 0, 0))
         return false;
-#pragma omp parallel for schedule(dynamic) num_threads(summer->threads) if (summer->threads > 1)
-    for (size_t chunk = 0; chunk < summer->n_chunks; chunk++)
-        sum_chunk(summer, theta, chunk, summer->cursors[ef_thread_number()]);
-
+    sum_chunks(summer, theta);
     double *total = summer->chunks;
     for (size_t chunk = 1; chunk < summer->n_chunks; chunk++)
         for (size_t i = 0; i < summer->chunk_size; i++)

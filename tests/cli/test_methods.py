@@ -125,7 +125,7 @@ def test_compare_gives_each_methods_own_fit_and_survives_a_failure():
         ("--method adjust --proportional", 2, "--proportional applies only"),
         ("--method iptw --vcov model", 2, "weights of iptw"),
         ("--method tem --instruments insured", 2, "method iv"),
-        ("--method iv --instruments age", 1, "needs an instrument"),
+        ("--method iv --instruments age", 1, "at least one instrument"),
         ("--method divide:0", 2, "positive number"),
         ("--method add", 2, "add:15"),
         ("--method two_step", 2, "did you mean two-step"),

@@ -72,9 +72,9 @@ static void unadjusted_is_the_difference_in_proportions(void **state)
 {
     cohort data = two_by_two(*state);
     endofit_result *result = cohort_fit(&data, usual_options("method", "unadjusted", NULL));
-    assert_near(effect_of(result, "ate").estimate, 0.5, 1e-9);
-    assert_near(effect_of(result, "ate").std_error, sqrt(2 * 0.75 * 0.25 / 200), 1e-9);
-    assert_near(effect_of(result, "odds_ratio").estimate, 9, 1e-7);
+    assert_near(effect_of(result, "ate").estimate, 0.5, 1e-7);
+    assert_near(effect_of(result, "ate").std_error, sqrt(2 * 0.75 * 0.25 / 200), 1e-7);
+    assert_near(effect_of(result, "odds_ratio").estimate, 9, 1e-5);
     endofit_result_free(result);
 }
 

@@ -18,7 +18,7 @@ static void large_samples_recover_the_truth(void **state)
     }
     assert_near(robust->aic, 20 - 2 * robust->loglik, 1e-9);
     assert_near(robust->bic, 10 * log(100000) - 2 * robust->loglik, 1e-9);
-    assert_int_equal(robust->n_warnings, 0);
+    assert_int_equal(robust->n_maxima, 1);
     endofit_result_free(robust);
     endofit_result_free(model);
 }

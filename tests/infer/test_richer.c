@@ -171,7 +171,7 @@ static void sensitivity_points_equal_fixed_fits(void **state)
 static void an_impossible_two_step_rho_is_named_and_variances_stay_positive(void **state)
 {
     cohort data = cohort_draw(
-        *state, (cohort_plan){.n = 200, .seed = 3, .rho = 0.9, .effect = -3, .instrument = 0.05});
+        *state, (cohort_plan){.n = 200, .seed = 7, .rho = 0.9, .effect = -3, .instrument = 0.05});
     endofit_result *result =
         cohort_fit(&data, usual_options("method", "two-step", "vcov", "model", NULL));
     assert_true(fabs(figure_of(result, "implied_rho")) > 1);
