@@ -112,6 +112,9 @@ cli_status cli_check_outputs(const cli_call *call)
         if (OUTPUTS[i].in_words && !has_ending(path, OUTPUTS[i].endings))
             return cli_fail_usage(call->command, "--%s needs a name that ends in %s, not '%s'",
                                   name, OUTPUTS[i].in_words, path);
+        if (strcmp(path, "-") == 0 && strcmp(name, "save") == 0)
+            return cli_fail_usage(call->command,
+                                  "--save needs a file, since the result goes to standard output");
         if (strcmp(path, "-") == 0)
             continue;
         struct stat file;

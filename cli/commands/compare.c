@@ -24,11 +24,11 @@ static cli_status run(const cli_call *call)
     endofit_comparison *comparison = table ? endofit_compare(table, call->options, &error) : NULL;
     cli_status status = cli_print(
         comparison ? endofit_comparison_format(comparison, call->format, &error) : NULL, &error);
-    if (comparison && status == CLI_OK)
-        status = judge(call, comparison);
     if (status == CLI_OK)
         status =
             cli_write_pictures(call, (endofit_subject){.comparison = comparison, .table = table});
+    if (comparison && status == CLI_OK)
+        status = judge(call, comparison);
     endofit_comparison_free(comparison);
     endofit_table_free(table);
     return status;

@@ -1,11 +1,32 @@
 #include "io.h"
 
+static const endofit_option_info SAVE = {
+    .name = "save",
+    .kind = ENDOFIT_TEXT,
+    .argument = "MODEL",
+    .help = "Save the fit for endofit predict, as JSON that holds no rows of data"};
+
+static cli_status save(const char *path, const endofit_result *result)
+{
+    if (result->status != ENDOFIT_CONVERGED) {
+        cli_note("%s was not written, because the fit did not converge", path);
+        return CLI_OK;
+    }
+    endofit_error error;
+    char *saved = endofit_result_save(result, &error);
+    bool written = saved && endofit_write_file(path, saved, &error);
+    endofit_free(saved);
+    return written ? CLI_OK : cli_fail(&error);
+}
+
 static cli_status report(const cli_call *call, const endofit_result *result,
                          const endofit_table *table)
 {
     endofit_error error;
     cli_status status = cli_print(endofit_result_format(result, call->format, &error), &error);
     cli_note_warnings(call, NULL, result);
+    if (status == CLI_OK && cli_value(call, SAVE.name))
+        status = save(cli_value(call, SAVE.name), result);
     if (status == CLI_OK)
         status = cli_write_pictures(call, (endofit_subject){.result = result, .table = table});
     return status == CLI_OK ? cli_fit_status(result) : status;
@@ -30,6 +51,9 @@ static const cli_example EXAMPLES[] = {
     {"Let the effect differ by drug class, and leave out the oldest",
      "endofit fit cohort.csv --outcome 'ldl ~ age + sex + bmi + diabetes' \\\n"
      "--treatment 'statin ~ insured + risk_history' --effect '~ class' --where 'age < 80'"},
+    {"Write a web page with the tables and plots, and keep the model for predict",
+     "endofit fit cohort.csv --outcome 'ldl ~ s(age) + sex + bmi + diabetes' \\\n"
+     "--treatment 'statin ~ insured + risk_history' --report ldl.html --save ldl.json"},
     {"Read standard input, and write JSON",
      "endofit fit - --outcome 'ldl ~ age + diabetes' --treatment 'statin ~ risk_history' \\\n"
      "--format json < cohort.csv"},
@@ -46,7 +70,7 @@ const cli_command fit_command = {
                    "are required; write their formulas as in R, inside quotes. An effect is "
                    "treated minus untreated, so a drug that lowers the outcome has a negative one.",
     .uses = ENDOFIT_FOR_READING | ENDOFIT_FOR_FIT,
-    .own = (const endofit_option_info *const[]){&cli_format_option, &cli_plot_option,
+    .own = (const endofit_option_info *const[]){&cli_format_option, &SAVE, &cli_plot_option,
                                                 &cli_report_option, NULL},
     .required = (const char *const[]){"outcome", "treatment", NULL},
     .examples = EXAMPLES,

@@ -19,10 +19,10 @@ static cli_status run(const cli_call *call)
     endofit_sensitivity *curve = table ? endofit_trace(table, call->options, &error) : NULL;
     cli_status status =
         cli_print(curve ? endofit_sensitivity_format(curve, call->format, &error) : NULL, &error);
-    if (curve && status == CLI_OK)
-        status = judge(call, curve);
     if (status == CLI_OK)
         status = cli_write_pictures(call, (endofit_subject){.sensitivity = curve, .table = table});
+    if (curve && status == CLI_OK)
+        status = judge(call, curve);
     endofit_sensitivity_free(curve);
     endofit_table_free(table);
     return status;

@@ -91,6 +91,63 @@ static void plot_rho(ef_gallery *gallery, const endofit_subject *subject)
     endofit_sensitivity_free(profile);
 }
 
+/* ---- Predictions ---- */
+
+static void *gather(const ef_context *context, const void *items, size_t size,
+                    const ef_design *design)
+{
+    char *chosen = items ? ef_alloc_rows(context, design->n, size) : NULL;
+    for (size_t i = 0; chosen && i < design->n; i++)
+        memcpy(chosen + i * size, (const char *)items + design->table_rows[i] * size, size);
+    return chosen;
+}
+
+/* The rows that the fit used, of the first imputation if there are several. */
+static bool rows_in_use(const ef_context *context, const endofit_subject *subject,
+                        endofit_table *used)
+{
+    const endofit_table *table = subject->table;
+    size_t count = 0;
+    const ef_design *design = ef_designs_build(context, table, subject->options, &count);
+    ef_column *columns = EF_COPY(context, ef_column, table->columns, table->n_columns);
+    if (!design || !columns)
+        return false;
+    for (size_t j = 0; j < table->n_columns; j++) {
+        endofit_column *view = &columns[j].view;
+        view->numbers = gather(context, view->numbers, sizeof *view->numbers, design);
+        view->codes = gather(context, view->codes, sizeof *view->codes, design);
+    }
+    *used = (endofit_table){.n_rows = design->n,
+                            .columns = columns,
+                            .n_columns = table->n_columns,
+                            .names = table->names,
+                            .n_names = table->n_names};
+    return !ef_failed(context);
+}
+
+static void plot_predictions(ef_gallery *gallery, const endofit_subject *subject)
+{
+    if (!ef_is_joint(subject->result) || subject->result->status != ENDOFIT_CONVERGED ||
+        ef_failed(gallery->context))
+        return;
+    ef_pool pool = {0};
+    ef_context scratch = ef_with_pool(gallery->context, &pool);
+    endofit_table used;
+    if (rows_in_use(&scratch, subject, &used)) {
+        endofit_options options = options_for(subject, ENDOFIT_FOR_PREDICT);
+        endofit_error error;
+        char *saved = endofit_result_save(subject->result, &error);
+        endofit_table *predictions = saved ? endofit_predict(saved, &used, &options, &error) : NULL;
+        if (predictions)
+            ef_plot_people(gallery, subject->result, predictions);
+        else
+            explain_absence(gallery, "Residuals and overlap", &error);
+        endofit_table_free(predictions);
+        endofit_free(saved);
+    }
+    ef_pool_free(&pool);
+}
+
 void ef_plot_fit(ef_gallery *gallery, const endofit_subject *subject)
 {
     if (!subject->table || !subject->options) {
@@ -101,4 +158,5 @@ void ef_plot_fit(ef_gallery *gallery, const endofit_subject *subject)
     plot_methods(gallery, subject);
     ef_plot_smooths(gallery, subject->result);
     plot_rho(gallery, subject);
+    plot_predictions(gallery, subject);
 }

@@ -70,7 +70,7 @@ static grid plan_grid(const ef_figure *figure)
     plan.height = figure->rows         ? ROW_HEIGHT * ((double)figure->n_rows + 0.2)
                   : plan.n_columns < 3 ? 240
                                        : 170;
-    for (size_t i = 0; i < figure->n_rows; i++)
+    for (size_t i = 0; figure->rows && i < figure->n_rows; i++)
         plan.gutter = fmax(plan.gutter,
                            8 + fmin(ef_text_length(figure->rows[i], EF_SMALL_TYPE), LONGEST_NAME));
     for (const ef_chart *chart = figure->charts; chart && !figure->rows; chart = chart->next)

@@ -40,13 +40,14 @@ static void table(ef_text *page, const ef_block *block)
     for (size_t j = 0; j < block->n_columns; j++)
         ef_text_put(page, ef_column_is_numeric(block, j) ? "r" : "l");
     ef_text_put(page, "}\n\\hline\n");
-    for (size_t i = 0; i < block->n_cells; i++) {
-        ef_cell cell = block->cells[i];
-        ef_escape(page, ef_cell_string(page->context, cell),
-                  cell.kind == EF_CELL_TEXT ? ESCAPES : NUMBER_ESCAPES);
-        ef_text_put(page, (i + 1) % block->n_columns ? " & " : " \\\\\n");
-        if (i + 1 == block->n_columns)
-            ef_text_put(page, "\\hline\n\\endhead\n");
+    for (size_t first = 0; first < block->n_cells; first += block->n_columns) {
+        for (size_t j = 0; j < block->n_columns; j++) {
+            ef_cell cell = block->cells[first + j];
+            ef_text_put(page, j ? " & " : "");
+            ef_escape(page, ef_cell_string(page->context, cell),
+                      cell.kind == EF_CELL_TEXT ? ESCAPES : NUMBER_ESCAPES);
+        }
+        ef_text_put(page, first ? " \\\\\n" : " \\\\\n\\hline\n\\endhead\n");
     }
     ef_text_put(page, "\\hline\n\\end{longtable}}\n");
 }

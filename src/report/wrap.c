@@ -41,7 +41,7 @@ static void add_parts(ef_document *document, const ef_block *table)
 ef_document ef_wrap_tables(const ef_document *document)
 {
     ef_document wrapped = {.context = document->context};
-    for (size_t i = 0; i < document->n_blocks; i++) {
+    for (size_t i = 0; i < document->n_blocks && !ef_failed(document->context); i++) {
         if (document->blocks[i].wraps)
             add_parts(&wrapped, &document->blocks[i]);
         else
