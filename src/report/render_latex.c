@@ -9,7 +9,7 @@ static ef_escapes ESCAPES = {['\\'] = "\\textbackslash{}",
                              ['&'] = "\\&",
                              ['#'] = "\\#",
                              ['%'] = "\\%",
-                             ['_'] = "\\_",
+                             ['_'] = "\\_\\allowbreak{}",
                              ['^'] = "\\textasciicircum{}",
                              ['~'] = "\\textasciitilde{}",
                              ['<'] = "\\textless{}",
@@ -32,13 +32,22 @@ static const char PREAMBLE[] =
     "\\makeatletter\\def\\UTFviii@undefined@err#1{?}\\makeatother\n"
     "\\setlength{\\parindent}{0pt}\n"
     "\\setlength{\\LTleft}{0pt}\n"
+    "\\setcounter{LTchunksize}{200}\n"
+    "\\raggedright\n"
     "\\begin{document}\n";
+
+static const char *column_type(const ef_context *context, const ef_block *table, size_t column)
+{
+    if (ef_column_is_numeric(table, column))
+        return "r";
+    return ef_column_width(context, table, column) > EF_PAGE_WIDTH / 2 ? "p{6.5cm}" : "l";
+}
 
 static void table(ef_text *page, const ef_block *block)
 {
     ef_text_put(page, "{\\small\\begin{longtable}{");
     for (size_t j = 0; j < block->n_columns; j++)
-        ef_text_put(page, ef_column_is_numeric(block, j) ? "r" : "l");
+        ef_text_put(page, column_type(page->context, block, j));
     ef_text_put(page, "}\n\\hline\n");
     for (size_t first = 0; first < block->n_cells; first += block->n_columns) {
         for (size_t j = 0; j < block->n_columns; j++) {
@@ -47,7 +56,7 @@ static void table(ef_text *page, const ef_block *block)
             ef_escape(page, ef_cell_string(page->context, cell),
                       cell.kind == EF_CELL_TEXT ? ESCAPES : NUMBER_ESCAPES);
         }
-        ef_text_put(page, first ? " \\\\\n" : " \\\\\n\\hline\n\\endhead\n");
+        ef_text_put(page, first ? " \\\\\n" : " \\\\\n\\hline\n");
     }
     ef_text_put(page, "\\hline\n\\end{longtable}}\n");
 }

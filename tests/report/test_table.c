@@ -28,7 +28,8 @@ static void keeps_text_as_text_and_missing_as_missing(void **state)
     assert_contains(formatted(state, table, ENDOFIT_FORMAT_MARKDOWN),
                     "| a \"b\", c\\|d\\_% |  |\n");
     assert_contains(formatted(state, table, ENDOFIT_FORMAT_LATEX), "=1+1 & $-$0.1 \\\\\n");
-    assert_contains(formatted(state, table, ENDOFIT_FORMAT_LATEX), "c\\textbar{}d\\_\\% &");
+    assert_contains(formatted(state, table, ENDOFIT_FORMAT_LATEX),
+                    "c\\textbar{}d\\_\\allowbreak{}\\% &");
     endofit_table_free(table);
 }
 
