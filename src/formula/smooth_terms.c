@@ -79,7 +79,7 @@ static bool read_call(const ef_context *context, ef_variables *variables, const 
 {
     static const char *const parameters[] = {"x", "k", "bs", "by", NULL};
     const ef_node *given[4];
-    *term = (ef_smooth_term){.by = EF_NO_VARIABLE, .call = call};
+    *term = (ef_smooth_term){.label = call->text, .by = EF_NO_VARIABLE, .call = call};
     for (size_t i = 1; i < call->n_arguments; i++) {
         if (!call->arguments[i]->keyword)
             return ef_fail_at(context, ENDOFIT_BAD_USAGE, call->arguments[i],

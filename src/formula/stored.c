@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 json_t *ef_store_append(json_t *array, json_t *item)
 {
@@ -33,7 +32,6 @@ const char *ef_store_text(const ef_context *context, json_t *json)
     if (json_dump_callback(json, add_bytes, &text, JSON_COMPACT) != 0)
         ef_fail_memory(context);
     json_decref(json);
-    ef_text_put(&text, "\n");
     return ef_text_string(&text);
 }
 

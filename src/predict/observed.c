@@ -103,8 +103,8 @@ void ef_quantile_residuals(const ef_predictor_plan *plan, const ef_predictors *b
     for (size_t arm = 0; arm < 2; arm++) {
         double q = arm ? 1 : -1;
         double sigma = sigma_of(saved, arm);
-        size_t rows[EF_BLOCK_ROWS];
-        ef_rows scores;
+        size_t rows[EF_BLOCK_ROWS] = {0};
+        ef_rows scores = {0};
         ef_rows margins;
         size_t count = 0;
         for (size_t i = 0; i < block->n; i++) {

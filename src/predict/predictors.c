@@ -30,11 +30,14 @@ static void plan_error_mean(ef_predictor_plan *plan)
 
 static size_t parameter_of(const ef_saved *saved, size_t source, size_t column)
 {
-    const size_t extra[] = {saved->log_sigma[0], saved->skew, saved->log_tail};
     size_t n_outcome = saved->blueprint.equations[EF_OUTCOME].count;
-    if (source == EF_FROM_MEAN)
-        return column < n_outcome ? saved->first[EF_OUTCOME] + column : extra[column - n_outcome];
-    return source == EF_FROM_SHIFT ? saved->first[EF_EFFECT] + column : saved->log_scale;
+    if (source != EF_FROM_MEAN)
+        return source == EF_FROM_SHIFT ? saved->first[EF_EFFECT] + column : saved->log_scale;
+    if (column < n_outcome)
+        return saved->first[EF_OUTCOME] + column;
+    if (column == n_outcome)
+        return saved->log_sigma[0];
+    return column == n_outcome + 1 ? saved->skew : saved->log_tail;
 }
 
 static double *gather_covariance(const ef_context *context, const ef_predictor_plan *plan, size_t a,

@@ -35,14 +35,17 @@ static const char *store_model(const ef_context *context, const endofit_result *
                 endofit_status_name(result->status));
         return NULL;
     }
-    json_t *design = ef_load_text(context, fitted->blueprint);
-    json_t *model = json_pack(
-        "{ss si ss ss sI so so so so}", "format", EF_SAVED_FORMAT, "format_version",
-        EF_SAVED_VERSION, "endofit_version", endofit_version(), "method", result->method, "n",
-        (json_int_t)result->sample.n, "df",
-        isfinite(result->df) ? json_real(result->df) : json_null(), "parameters",
-        store_parameters(fitted), "design", design, "covariance", store_covariance(fitted));
-    return ef_store_text(context, model);
+    json_t *model =
+        json_pack("{ss si ss ss sI so so so}", "format", EF_SAVED_FORMAT, "format_version",
+                  EF_SAVED_VERSION, "endofit_version", endofit_version(), "method", result->method,
+                  "n", (json_int_t)result->sample.n, "df",
+                  isfinite(result->df) ? json_real(result->df) : json_null(), "parameters",
+                  store_parameters(fitted), "covariance", store_covariance(fitted));
+    /* The blueprint is JSON already, and goes in as the last member. */
+    const char *text = ef_store_text(context, model);
+    return text ? ef_print(context, "%.*s,\"design\":%s}\n", (int)strlen(text) - 1, text,
+                           fitted->blueprint)
+                : NULL;
 }
 
 char *endofit_result_save(const endofit_result *result, endofit_error *error)
