@@ -8,7 +8,6 @@
 typedef struct {
     const ef_blueprint *blueprint;
     const endofit_table *table;
-    bool lenient;
 } setting;
 
 static bool fail_row(const ef_evaluator *evaluator, size_t row, const char *message)
@@ -70,7 +69,6 @@ static bool fail_unseen(const ef_evaluator *evaluator, const ef_coding *coding, 
 static bool adopt_levels(const ef_evaluator *evaluator, const ef_coding *coding,
                          const ef_node *node, ef_value *value)
 {
-    const setting *given = evaluator->data;
     if (!ef_as_factor(evaluator, node, value))
         return false;
     size_t length = ef_value_length(evaluator, value);
@@ -84,7 +82,7 @@ static bool adopt_levels(const ef_evaluator *evaluator, const ef_coding *coding,
         if (code >= 0 && !matched[code]) {
             matched[code] = true;
             map[code] = match_level(coding, value->levels[code]);
-            if (map[code] < 0 && !given->lenient)
+            if (map[code] < 0)
                 return fail_unseen(evaluator, coding, row, value->levels[code]);
         }
         codes[row] = code < 0 ? code : map[code];
@@ -204,7 +202,7 @@ static bool evaluate_variable(const ef_evaluator *evaluator, size_t variable, ef
 static bool check_finite(const ef_evaluator *evaluator, size_t variable, const ef_value *value)
 {
     const setting *given = evaluator->data;
-    for (size_t row = 0; !given->lenient && row < evaluator->n_rows; row++) {
+    for (size_t row = 0; row < evaluator->n_rows; row++) {
         if (!ef_known_at(value, row) && !ef_missing_at(value, row))
             return fail_row(
                 evaluator, row,
@@ -297,21 +295,19 @@ static bool rebuild_response(const ef_evaluator *evaluator, size_t variable, boo
         numbers[row] = ef_known_at(&value, row) ? ef_number_behind(&value, row) : NAN;
         if (!binary || numbers[row] == 0 || numbers[row] == 1 || isnan(numbers[row]))
             continue;
-        if (!given->lenient)
-            return fail_row(evaluator, row,
-                            ef_print(evaluator->context,
-                                     "%s is %g, but the model was fitted to 0 and 1 there",
-                                     coding->text, numbers[row]));
-        numbers[row] = NAN;
+        return fail_row(evaluator, row,
+                        ef_print(evaluator->context,
+                                 "%s is %g, but the model was fitted to 0 and 1 there",
+                                 coding->text, numbers[row]));
     }
     *response = numbers;
     return true;
 }
 
 bool ef_rebuild(const ef_context *context, const ef_blueprint *blueprint,
-                const endofit_table *table, bool lenient, ef_rebuilt *rebuilt)
+                const endofit_table *table, ef_rebuilt *rebuilt)
 {
-    setting given = {blueprint, table, lenient};
+    setting given = {blueprint, table};
     ef_evaluator evaluator = {.context = context,
                               .n_rows = table->n_rows,
                               .lookup = look_up,

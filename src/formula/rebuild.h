@@ -14,9 +14,9 @@ typedef struct {
 } ef_rebuilt;
 
 /* A level that the fit did not have is
- * an error, as is a value that is not finite. With `lenient`, both count as missing instead. */
+ * an error, as is a value that is not finite. */
 bool ef_rebuild(const ef_context *context, const ef_blueprint *blueprint,
-                const endofit_table *table, bool lenient, ef_rebuilt *rebuilt);
+                const endofit_table *table, ef_rebuilt *rebuilt);
 
 /* Adds the names of the columns that the equation is made from. */
 bool ef_blueprint_needs(const ef_context *context, const ef_blueprint *blueprint,

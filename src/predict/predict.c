@@ -1,6 +1,4 @@
 /* The table of predictions. docs/prediction.md defines its columns. */
-#include "predict/predict.h"
-
 #include "base/text.h"
 #include "math/distribution.h"
 #include "math/normal.h"
@@ -180,7 +178,7 @@ static bool put_rows(const ef_context *context, const ef_saved *saved, const ef_
 /* ---- The whole ------------------------------------------------------------------------------- */
 
 static bool fill_table(const ef_context *context, const char *text, const endofit_table *data,
-                       const endofit_options *options, bool lenient, endofit_table *table)
+                       const endofit_options *options, endofit_table *table)
 {
     const char *id = ef_option_text(options, EF_OPTION_ID);
     double level = ef_option_number(options, EF_OPTION_LEVEL);
@@ -189,7 +187,7 @@ static bool fill_table(const ef_context *context, const char *text, const endofi
     ef_saved saved;
     ef_rebuilt rebuilt;
     if (!ef_saved_load(context, text, &saved) ||
-        !ef_rebuild(context, &saved.blueprint, data, lenient, &rebuilt))
+        !ef_rebuild(context, &saved.blueprint, data, &rebuilt))
         return false;
     output out = {.critical = ef_critical_value(level, saved.df)};
     return (!id || add_id(context, data, id, table)) &&
@@ -198,42 +196,21 @@ static bool fill_table(const ef_context *context, const char *text, const endofi
            put_rows(context, &saved, &rebuilt, data->n_rows, &out);
 }
 
-static endofit_table *predict(const ef_context *context, const char *text,
-                              const endofit_table *data, const endofit_options *options,
-                              bool lenient)
-{
-    ef_pool pool = {0};
-    ef_context scratch = ef_with_pool(context, &pool);
-    endofit_table *table = endofit_table_new(data->n_rows, context->error);
-    bool filled = table && fill_table(&scratch, text, data, options, lenient, table);
-    ef_pool_free(&pool);
-    if (filled)
-        return table;
-    endofit_table_free(table);
-    return NULL;
-}
-
-static const endofit_options DEFAULTS;
-
 endofit_table *endofit_predict(const char *saved, const endofit_table *table,
                                const endofit_options *options, endofit_error *error)
 {
+    static const endofit_options DEFAULTS;
+    endofit_table *predictions = endofit_table_new(table->n_rows, error);
+    if (!predictions)
+        return NULL;
     ef_pool pool = {0};
     options = options ? options : &DEFAULTS;
     ef_context context = ef_begin_with(options, &pool, error);
-    endofit_table *predictions =
-        ef_options_check_uses(&context, options, ENDOFIT_FOR_PREDICT, "predict")
-            ? predict(&context, saved, table, options, false)
-            : NULL;
+    bool filled = ef_options_check_uses(&context, options, ENDOFIT_FOR_PREDICT, "predict") &&
+                  fill_table(&context, saved, table, options, predictions);
     ef_pool_free(&pool);
-    return predictions;
-}
-
-endofit_table *ef_predict_own_rows(const ef_context *context, const endofit_result *result,
-                                   const endofit_table *table)
-{
-    char *saved = ef_failed(context) ? NULL : endofit_result_save(result, context->error);
-    endofit_table *predictions = saved ? predict(context, saved, table, &DEFAULTS, true) : NULL;
-    endofit_free(saved);
-    return predictions;
+    if (filled)
+        return predictions;
+    endofit_table_free(predictions);
+    return NULL;
 }

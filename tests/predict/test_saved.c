@@ -1,7 +1,6 @@
 #include "predicting.h"
 
 #include "base/file.h"
-#include "predict/predict.h"
 
 /* Every later version must open this file. It was fitted to the simulated examples/cohort.csv. */
 static const char *version_1(const ef_context *context)
@@ -72,7 +71,7 @@ static void a_changed_byte_never_crashes(void **state)
     endofit_table_free(table);
 }
 
-static void rows_that_a_fit_left_out_do_not_stop_its_own_checks(void **state)
+static void a_level_that_the_fit_left_out_is_refused(void **state)
 {
     const ef_context *context = *state;
     cohort data = cohort_typical(context, 600);
@@ -81,23 +80,17 @@ static void rows_that_a_fit_left_out_do_not_stop_its_own_checks(void **state)
         cohort_fit(&data, options_of("outcome", "y ~ x + factor(u)", "treatment", "z ~ w", "where",
                                      "u < 2 & z < 2", NULL));
     endofit_table *table = cohort_table(&data);
-    endofit_table *predictions = ef_predict_own_rows(context, result, table);
-    assert_true(isnan(column_of(predictions, "untreated_mean")[0]));
-    assert_true(isnan(column_of(predictions, "treated")[1]));
-    assert_true(isfinite(column_of(predictions, "quantile_residual")[2]));
     assert_null(endofit_predict(save(context, result), table, NULL, context->error));
     assert_contains(context->error->message, "row 1: factor(u) has the level \"2\"");
-    endofit_table_free(predictions);
     endofit_table_free(table);
     endofit_result_free(result);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        test_with_context(the_first_format_still_opens),
-        test_with_context(other_files_are_refused_by_name),
-        test_with_context(a_changed_byte_never_crashes),
-        test_with_context(rows_that_a_fit_left_out_do_not_stop_its_own_checks)};
+    const struct CMUnitTest tests[] = {test_with_context(the_first_format_still_opens),
+                                       test_with_context(other_files_are_refused_by_name),
+                                       test_with_context(a_changed_byte_never_crashes),
+                                       test_with_context(a_level_that_the_fit_left_out_is_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
