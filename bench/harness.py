@@ -24,11 +24,15 @@ class Usage:
     megabytes: float
 
 
+def build() -> None:
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    for step in (["-S", ROOT, "-B", BUILD], ["--build", BUILD, "-t", "endofit", "bench_timer"]):
+        subprocess.run(["cmake", *map(str, step)], check=True, stdout=subprocess.DEVNULL)
+
+
 def prepare() -> None:
     """Builds what the benchmarks run, and prints the head of their table."""
-    SCRATCH.mkdir(parents=True, exist_ok=True)
-    for step in (["-S", ROOT, "-B", BUILD], ["--build", BUILD, "-t", "all", "bench_timer"]):
-        subprocess.run(["cmake", *map(str, step)], check=True, stdout=subprocess.DEVNULL)
+    build()
     print("| Case | endofit | Peer | Ratio |\n|---|---|---|---|")
 
 

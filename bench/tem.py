@@ -1,7 +1,6 @@
 """The treatment effects model against sampleSelection::treatReg."""
 
-import math
-import random
+import subprocess
 from pathlib import Path
 
 import harness
@@ -21,21 +20,11 @@ READ_CSV = "d <- read.csv(path, na.strings = '')"
 FREAD = "d <- data.table::fread(path, nThread = parallel::detectCores())"
 
 
-def scenario_data(n: int) -> Path:
-    """Simulated data from scenario 1 of the covariate-specific paper."""
-    path = harness.SCRATCH / f"scenario-{n}.csv"
+def scenario_data(n: int, scenario: str = "modified-by-all") -> Path:
+    """Simulated data; by default from scenario 1 of the covariate-specific paper."""
+    path = harness.SCRATCH / f"{scenario}-{n}.csv"
     if not path.exists():
-        draw = random.Random(1)
-        with path.open("w") as file:
-            file.write("y,z,x1,x2,x3,d\n")
-            for _ in range(n):
-                x1, x2, x3, first, second = (draw.gauss(0, 1) for _ in range(5))
-                d = int(draw.random() < 0.5)
-                untreated = 50 + x1 + x2 + math.sqrt(50) * first
-                gamma = math.sqrt(50) * (first + math.sqrt(3) * second) / 2
-                z = int(-5 + x1 + x3 + untreated / 10 + gamma > 0)
-                y = untreated - z * (2.5 + (x1 + x2 + x3) / 2 + 2.5 * d)
-                file.write(f"{y:.15g},{z},{x1:.15g},{x2:.15g},{x3:.15g},{d}\n")
+        subprocess.run([ENDOFIT, "simulate", scenario, f"--n={n}", f"--data={path}"], check=True)
     return path
 
 

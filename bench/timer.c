@@ -1,4 +1,5 @@
-/* Prints the median seconds of a library call, reading excluded.
+/* Prints the median seconds of endofit_fit, or of endofit_trace if the option "over" is given,
+ * reading excluded.
  *
  *     bench_timer REPEATS DATA [OPTION VALUE]...
  */
@@ -6,6 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum {
@@ -33,15 +35,21 @@ int main(int argc, char **argv)
     }
     endofit_error error;
     endofit_options *options = endofit_options_new(&error);
-    for (int i = 3; i + 1 < argc && !error.code; i += 2)
+    bool trace = false;
+    for (int i = 3; i + 1 < argc && !error.code; i += 2) {
         endofit_options_set(options, argv[i], argv[i + 1], &error);
+        trace |= strcmp(argv[i], "over") == 0;
+    }
     const char *path = argv[2];
     endofit_table *table = error.code ? NULL : endofit_table_read(&path, 1, options, &error);
 
     double seconds[MOST_REPEATS];
     for (long i = 0; i < repeats && !error.code; i++) {
         double start = now();
-        endofit_result_free(endofit_fit(table, options, &error));
+        if (trace)
+            endofit_sensitivity_free(endofit_trace(table, options, &error));
+        else
+            endofit_result_free(endofit_fit(table, options, &error));
         seconds[i] = now() - start;
     }
     endofit_table_free(table);
