@@ -1,0 +1,247 @@
+/* The module endofit._core: the library's calls, made without the GIL. */
+#include "binding.h"
+
+#include "formula/design.h"
+
+#include <omp.h>
+
+/* Taking the GIL back can mean waiting for another thread, so it is done seldom. */
+static const double SECONDS_BETWEEN_CHECKS = 0.1;
+
+/* One call of the library. It starts zeroed, and end_call frees it at any stage. */
+typedef struct {
+    endofit_options *options;
+    held_table rows;
+    endofit_error error;
+    PyThreadState *thread;
+    double last_check;
+    bool interrupted;
+} library_call;
+
+/* For PyArg_ParseTuple's "O&": sets the call's options from a dict of strings. */
+static int set_options(PyObject *settings, void *address)
+{
+    library_call *call = address;
+    if (!PyDict_Check(settings))
+        return PyErr_BadArgument();
+    call->options = endofit_options_new(&call->error);
+    PyObject *key = NULL;
+    PyObject *item = NULL;
+    for (Py_ssize_t at = 0; !call->error.code && PyDict_Next(settings, &at, &key, &item);) {
+        const char *name = NULL;
+        const char *value = NULL;
+        if (!PyArg_Parse(key, "s", &name) || !PyArg_Parse(item, "s", &value))
+            return false;
+        endofit_options_set(call->options, name, value, &call->error);
+    }
+    if (call->error.code)
+        raise_error(&call->error);
+    return !call->error.code;
+}
+
+/* Runs Python's signal handlers. What one raises stays pending until the library returns. */
+static bool check_signals(size_t Py_UNUSED(done), size_t Py_UNUSED(total), void *data)
+{
+    library_call *call = data;
+    if (!call->interrupted && omp_get_wtime() - call->last_check >= SECONDS_BETWEEN_CHECKS) {
+        PyEval_RestoreThread(call->thread);
+        call->interrupted = PyErr_CheckSignals() != 0;
+        call->thread = PyEval_SaveThread();
+        call->last_check = omp_get_wtime();
+    }
+    return !call->interrupted;
+}
+
+static void release_gil(library_call *call)
+{
+    endofit_options_set_progress(call->options, check_signals, call);
+    call->last_check = omp_get_wtime();
+    call->thread = PyEval_SaveThread();
+}
+
+/* Takes the GIL back if it was released. Only the call's error remains. */
+static void end_call(library_call *call)
+{
+    if (call->thread)
+        PyEval_RestoreThread(call->thread);
+    release_table(&call->rows);
+    endofit_options_free(call->options);
+}
+
+static PyObject *analyse(PyObject *arguments, output_kind kind)
+{
+    library_call call = {0};
+    void *value = NULL;
+    if (PyArg_ParseTuple(arguments, "O&O&", hold_table, &call.rows, set_options, &call)) {
+        release_gil(&call);
+        if (kind == OUTPUT_RESULT)
+            value = endofit_fit(call.rows.table, call.options, &call.error);
+        else if (kind == OUTPUT_COMPARISON)
+            value = endofit_compare(call.rows.table, call.options, &call.error);
+        else
+            value = endofit_trace(call.rows.table, call.options, &call.error);
+    }
+    end_call(&call);
+    return take_output(kind, value, &call.error);
+}
+
+static PyObject *fit(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    return analyse(arguments, OUTPUT_RESULT);
+}
+
+static PyObject *compare(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    return analyse(arguments, OUTPUT_COMPARISON);
+}
+
+static PyObject *trace(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    return analyse(arguments, OUTPUT_SENSITIVITY);
+}
+
+static PyObject *predict(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    library_call call = {0};
+    const char *saved = NULL;
+    endofit_table *table = NULL;
+    if (PyArg_ParseTuple(arguments, "sO&O&", &saved, hold_table, &call.rows, set_options, &call)) {
+        release_gil(&call);
+        table = endofit_predict(saved, call.rows.table, call.options, &call.error);
+    }
+    end_call(&call);
+    return take_table(table, &call.error);
+}
+
+static PyObject *simulate(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    library_call call = {0};
+    const char *scenario = NULL;
+    endofit_simulation *simulation = NULL;
+    if (PyArg_ParseTuple(arguments, "yO&", &scenario, set_options, &call)) {
+        release_gil(&call);
+        simulation = endofit_simulate(scenario, call.options, &call.error);
+    }
+    end_call(&call);
+    return take_output(OUTPUT_SIMULATION, simulation, &call.error);
+}
+
+static PyObject *simulate_data(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    library_call call = {0};
+    const char *scenario = NULL;
+    endofit_table *table = NULL;
+    if (PyArg_ParseTuple(arguments, "yO&", &scenario, set_options, &call)) {
+        release_gil(&call);
+        table = endofit_simulate_data(scenario, call.options, &call.error);
+    }
+    end_call(&call);
+    return take_table(table, &call.error);
+}
+
+static PyObject *columns_in_use(PyObject *Py_UNUSED(module), PyObject *settings)
+{
+    library_call call = {0};
+    ef_pool pool = {0};
+    ef_context context = ef_begin(&pool, &call.error);
+    size_t count = 0;
+    const char **names =
+        set_options(settings, &call) ? ef_columns_in_use(&context, call.options, &count) : NULL;
+    PyObject *list = names ? PyList_New(0) : raise_error(&call.error);
+    for (size_t i = 0; list && i < count; i++)
+        append_item(&list, PyUnicode_FromString(names[i]));
+    ef_pool_free(&pool);
+    end_call(&call);
+    return list;
+}
+
+static PyObject *options(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
+{
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && endofit_option_at(i); i++) {
+        const endofit_option_info *info = endofit_option_at(i);
+        append_item(&list, Py_BuildValue("siIzzs", info->name, info->kind, info->uses,
+                                         info->argument, info->fallback, info->help));
+    }
+    return list;
+}
+
+static PyObject *scenarios(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
+{
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && endofit_scenario_at(i); i++) {
+        const endofit_scenario *scenario = endofit_scenario_at(i);
+        append_item(&list, Py_BuildValue("sss", scenario->name, scenario->title, scenario->text));
+    }
+    return list;
+}
+
+static PyObject *closest(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *name = NULL;
+    PyObject *tuple = NULL;
+    if (!PyArg_ParseTuple(arguments, "sO!", &name, &PyTuple_Type, &tuple))
+        return NULL;
+    const char **candidates = borrow_strings(tuple);
+    if (!candidates)
+        return NULL;
+    const char *found = endofit_closest(name, candidates, PyTuple_GET_SIZE(tuple));
+    PyMem_Free(candidates);
+    return Py_BuildValue("z", found);
+}
+
+static PyObject *write_file(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *path = NULL;
+    const char *text = NULL;
+    if (!PyArg_ParseTuple(arguments, "ys", &path, &text))
+        return NULL;
+    endofit_error error;
+    if (!endofit_write_file(path, text, &error))
+        return PyErr_Format(PyExc_OSError, "%s", error.message);
+    Py_RETURN_NONE;
+}
+
+static PyObject *stop_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
+{
+    omp_pause_resource_all(omp_pause_soft);
+    Py_RETURN_NONE;
+}
+
+static PyMethodDef METHODS[] = {{"fit", fit, METH_VARARGS, NULL},
+                                {"compare", compare, METH_VARARGS, NULL},
+                                {"trace", trace, METH_VARARGS, NULL},
+                                {"predict", predict, METH_VARARGS, NULL},
+                                {"simulate", simulate, METH_VARARGS, NULL},
+                                {"simulate_data", simulate_data, METH_VARARGS, NULL},
+                                {"format", output_format, METH_VARARGS, NULL},
+                                {"attempts", output_attempts, METH_O, NULL},
+                                {"status", output_status, METH_O, NULL},
+                                {"save", output_save, METH_O, NULL},
+                                {"columns_in_use", columns_in_use, METH_O, NULL},
+                                {"options", options, METH_NOARGS, NULL},
+                                {"scenarios", scenarios, METH_NOARGS, NULL},
+                                {"closest", closest, METH_VARARGS, NULL},
+                                {"write_file", write_file, METH_VARARGS, NULL},
+                                {"stop_threads", stop_threads, METH_NOARGS, NULL},
+                                {0}};
+
+static PyModuleDef MODULE = {PyModuleDef_HEAD_INIT, .m_name = "endofit._core",
+                             .m_methods = METHODS};
+
+#define ADD_CONSTANT(name) PyModule_AddIntConstant(module, #name, ENDOFIT_##name)
+
+PyMODINIT_FUNC PyInit__core(void)
+{
+    PyObject *module = PyModule_Create(&MODULE);
+    if (!module)
+        return NULL;
+    if (PyModule_AddStringConstant(module, "VERSION", endofit_version()) || ADD_CONSTANT(FLAG) ||
+        ADD_CONSTANT(CHOICE) || ADD_CONSTANT(COLUMN) || ADD_CONSTANT(LIST) ||
+        ADD_CONSTANT(FOR_FIT) || ADD_CONSTANT(FOR_COMPARE) || ADD_CONSTANT(FOR_SENSITIVITY) ||
+        ADD_CONSTANT(FOR_SIMULATE) || ADD_CONSTANT(FOR_PREDICT) || ADD_CONSTANT(FORMAT_TEXT) ||
+        ADD_CONSTANT(FORMAT_JSON) || ADD_CONSTANT(FORMAT_CSV) || ADD_CONSTANT(FORMAT_MARKDOWN) ||
+        ADD_CONSTANT(FORMAT_LATEX))
+        Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,105 @@
+/* Tables from arrays, and arrays from tables. */
+#include "binding.h"
+
+static bool add_text(endofit_table *table, const char *name, const int32_t *codes,
+                     const char *const *levels, size_t n_levels, endofit_error *error)
+{
+    size_t n_rows = endofit_table_rows(table);
+    const char **cells = PyMem_Calloc(n_rows + 1, sizeof *cells);
+    if (!cells) {
+        PyErr_NoMemory();
+        return false;
+    }
+    for (size_t row = 0; row < n_rows; row++)
+        if (codes[row] >= 0 && (size_t)codes[row] < n_levels)
+            cells[row] = levels[codes[row]];
+    bool added = endofit_table_add_text(table, name, cells, error);
+    PyMem_Free(cells);
+    return added;
+}
+
+static bool add_codes(endofit_table *table, const char *name, const int32_t *codes,
+                      PyObject *labels, bool as_text, endofit_error *error)
+{
+    const char **levels = borrow_strings(labels);
+    size_t n_levels = PyTuple_GET_SIZE(labels);
+    bool added = levels && (as_text ? add_text : endofit_table_add_factor)(table, name, codes,
+                                                                           levels, n_levels, error);
+    PyMem_Free(levels);
+    return added;
+}
+
+static bool add_column(held_table *held, PyObject *column)
+{
+    const char *name = NULL;
+    PyObject *labels = NULL;
+    int as_text = 0;
+    Py_buffer *buffer = &held->buffers[held->n_buffers];
+    if (!PyArg_ParseTuple(column, "sy*|O!p", &name, buffer, &PyTuple_Type, &labels, &as_text))
+        return false;
+    held->n_buffers++;
+    size_t size = labels ? sizeof(int32_t) : sizeof(double);
+    if ((size_t)buffer->len / size != endofit_table_rows(held->table)) {
+        PyErr_Format(PyExc_ValueError, "column '%s' has the wrong size", name);
+        return false;
+    }
+    endofit_error error;
+    bool added = labels ? add_codes(held->table, name, buffer->buf, labels, as_text, &error)
+                        : endofit_table_add_numbers(held->table, name, buffer->buf, &error);
+    if (!added)
+        raise_error(&error);
+    return added;
+}
+
+int hold_table(PyObject *description, void *address)
+{
+    held_table *held = address;
+    Py_ssize_t n_rows = 0;
+    PyObject *columns = NULL;
+    if (!PyArg_ParseTuple(description, "nO!", &n_rows, &PyTuple_Type, &columns))
+        return false;
+    endofit_error error = {.code = ENDOFIT_NO_MEMORY};
+    held->buffers = PyMem_Calloc(PyTuple_GET_SIZE(columns) + 1, sizeof *held->buffers);
+    held->table = held->buffers ? endofit_table_new(n_rows, &error) : NULL;
+    if (!held->table) {
+        raise_error(&error);
+        return false;
+    }
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(columns); i++)
+        if (!add_column(held, PyTuple_GET_ITEM(columns, i)))
+            return false;
+    return true;
+}
+
+void release_table(held_table *held)
+{
+    endofit_table_free(held->table);
+    for (Py_ssize_t i = 0; i < held->n_buffers; i++)
+        PyBuffer_Release(&held->buffers[i]);
+    PyMem_Free(held->buffers);
+}
+
+static PyObject *copy_column(const endofit_column *column, Py_ssize_t n_rows)
+{
+    const void *cells = column->codes ? (const void *)column->codes : column->numbers;
+    Py_ssize_t size = column->codes ? sizeof(int32_t) : sizeof(double);
+    PyObject *levels = column->codes ? PyList_New(0) : Py_NewRef(Py_None);
+    for (size_t i = 0; levels && column->codes && i < column->n_levels; i++)
+        append_item(&levels, PyUnicode_FromString(column->levels[i]));
+    if (!levels)
+        return NULL;
+    PyObject *bytes = PyByteArray_FromStringAndSize(cells, n_rows * size);
+    return Py_BuildValue("sNN", column->name, bytes, levels);
+}
+
+PyObject *take_table(endofit_table *table, const endofit_error *error)
+{
+    if (!table)
+        return raise_error(error);
+    Py_ssize_t n_rows = (Py_ssize_t)endofit_table_rows(table);
+    PyObject *columns = PyList_New(0);
+    for (size_t i = 0; columns && endofit_table_column(table, i); i++)
+        append_item(&columns, copy_column(endofit_table_column(table, i), n_rows));
+    endofit_table_free(table);
+    return columns;
+}

@@ -1,0 +1,215 @@
+"""One fitted model."""
+
+from __future__ import annotations
+
+import copy
+import math
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, cast
+
+import pandas as pd
+
+from . import _core
+from ._errors import ConvergenceWarning, EndofitError, EndofitWarning, UsageError, in_python_terms
+from ._options import translate
+from ._report import Report, frame, number, page
+from ._tables import Data, to_frame, to_table
+
+COEFFICIENT = "equation term estimate std_error statistic p_value conf_low conf_high"
+EFFECT = "name estimate std_error conf_low conf_high"
+
+
+class Result(Report):
+    """A fit. Coefficients are indexed by equation and term, as in `params["outcome", "age"]`.
+
+    The equations are "outcome", "effect", "treatment" and "error". `status` is "converged",
+    "boundary", "not_identified" or "not_converged"; only the first gives estimates to use.
+    """
+
+    def __init__(self, output: _core.Output, data: Data, columns: Sequence[str]) -> None:
+        super().__init__(output)
+        self._data: Data | None = data
+        self._columns = columns
+        self._saved: str | EndofitError | None = None
+        self.status, notes = _core.status(output)
+        self.warnings: list[EndofitWarning] = [
+            (ConvergenceWarning if code == self.status else EndofitWarning)(
+                in_python_terms(message), code
+            )
+            for code, message in notes
+        ]
+
+    @property
+    def converged(self) -> bool:
+        return self.status == "converged"
+
+    @property
+    def method(self) -> str:
+        return str(self._json["method"])
+
+    @property
+    def nobs(self) -> int:
+        """The number of rows used."""
+        return int(self._json["n"])
+
+    @property
+    def loglik(self) -> float:
+        return number(self._json["loglik"])
+
+    @property
+    def llf(self) -> float:
+        """statsmodels' name for `loglik`."""
+        return self.loglik
+
+    @property
+    def aic(self) -> float:
+        return number(self._json["aic"])
+
+    @property
+    def bic(self) -> float:
+        return number(self._json["bic"])
+
+    @property
+    def cov_type(self) -> str:
+        """One of "robust", "model" and "bootstrap"."""
+        return str(self._json["vcov"])
+
+    @property
+    def level(self) -> float:
+        """The level of the intervals."""
+        return number(self._json["level"])
+
+    @property
+    def sample(self) -> dict[str, Any]:
+        """Counts of the rows used, treated and dropped, and each factor's reference level."""
+        whole = self.to_dict()
+        return {key: whole[key] for key in ("n", "n_treated", "n_dropped")} | dict(whole["sample"])
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """Numbers that only some methods have, such as "first_stage_f"."""
+        return {name: number(value) for name, value in self._json["figures"].items()}
+
+    def tidy(self) -> pd.DataFrame:
+        """A row for each coefficient."""
+        return frame(self._json["coefficients"], COEFFICIENT)
+
+    @cached_property
+    def _index(self) -> pd.MultiIndex:
+        keys = ["equation", "term"]
+        columns = [[row[key] for row in self._json["coefficients"]] for key in keys]
+        return pd.MultiIndex.from_arrays(columns, names=keys)
+
+    def _column(self, key: str) -> pd.Series:
+        values = [number(row[key]) for row in self._json["coefficients"]]
+        return pd.Series(values, self._index.copy(), float, key)
+
+    @property
+    def params(self) -> pd.Series:
+        return self._column("estimate")
+
+    @property
+    def bse(self) -> pd.Series:
+        return self._column("std_error")
+
+    @property
+    def tvalues(self) -> pd.Series:
+        return self._column("statistic")
+
+    @property
+    def pvalues(self) -> pd.Series:
+        return self._column("p_value")
+
+    def conf_int(self, alpha: float | None = None) -> pd.DataFrame:
+        """The intervals at the fit's `level`, in columns 0 and 1."""
+        if alpha is not None and not math.isclose(1 - alpha, self.level):
+            raise UsageError(
+                f"this fit has {100 * self.level:g}% intervals; for alpha={alpha:g}, "
+                f"fit with level={1 - alpha:g}"
+            )
+        return pd.DataFrame({0: self._column("conf_low"), 1: self._column("conf_high")})
+
+    def cov_params(self) -> pd.DataFrame:
+        index = self._index.copy()
+        return pd.DataFrame(self._json["covariance"], index=index, columns=index, dtype=float)
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """Average effects, treated minus untreated, indexed by "ate", "att" and so on."""
+        rows = self._json["effects"]
+        drawn = any(row["posterior_low"] is not None for row in rows)
+        return frame(rows, EFFECT + " posterior_low posterior_high" * drawn).set_index("name")
+
+    @property
+    def tests(self) -> pd.DataFrame:
+        """Wald and score tests. `term` is missing for an overall test."""
+        return frame(self._json["tests"], "name term statistic df p_value")
+
+    @property
+    def smooths(self) -> pd.DataFrame:
+        """A row for each smooth term. Their curves are in `curves`."""
+        return frame(self._json["smooths"], "equation term edf statistic df p_value")
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """Each smooth at values `x`, and each random effect at each `level`, with their bands."""
+        points = (smooth | point for smooth in self._json["smooths"] for point in smooth["curve"])
+        return frame(points, "equation term x level estimate conf_low conf_high")
+
+    @property
+    def maxima(self) -> pd.DataFrame:
+        """The likelihood's local maxima, highest first, numbered as for the option `maximum`."""
+        table = frame(self._json["maxima"], "loglik rho att boundary reported")
+        return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="maximum"))
+
+    def _try_saving(self) -> str | EndofitError:
+        if self._saved is None:
+            try:
+                self._saved = _core.save(self._output)
+            except EndofitError as error:
+                # A copy has no traceback, which would keep the caller's variables alive.
+                self._saved = copy.copy(error)
+        return cast("str | EndofitError", self._saved)
+
+    def _model(self) -> str:
+        saved = self._try_saving()
+        if isinstance(saved, EndofitError):
+            raise copy.copy(saved)
+        return saved
+
+    def predict(self, data: Data | None = None, **options: object) -> pd.DataFrame:
+        """A row of predictions for each row of `data`, or of the fitted data, with its index."""
+        data = self._data if data is None else data
+        if data is None:
+            raise UsageError("a pickled result holds no rows; give predict() the data")
+        settings = translate("predict", options)
+        names = dict.fromkeys([*self._columns, *_core.columns_in_use(settings.texts)])
+        rows = to_table(data, list(names), settings)
+        return to_frame(_core.predict(self._model(), rows.table, settings.texts), rows.labels)
+
+    def save_model(self, path: str | os.PathLike[str]) -> None:
+        """Writes the file that the command `endofit predict` reads. It holds no rows of data."""
+        _core.write_file(os.fsencode(path), self._model())
+
+    def __getstate__(self) -> dict[str, Any]:
+        kept = {name: getattr(self, name) for name in ("status", "warnings", "_columns")}
+        return super().__getstate__() | kept | {"_data": None, "_saved": self._try_saving()}
+
+    def _repr_html_(self) -> str:
+        sample = self.sample
+        lines = [
+            f"Outcome {sample['outcome']}, treatment {sample['treatment']}. {self.nobs:,} rows "
+            f"used, {sample['n_treated']:,} treated, {sample['n_dropped']:,} dropped for a missing "
+            f"value. Status: {self.status}. Covariance: {self.cov_type}. "
+            f"Intervals: {100 * self.level:g}%.",
+            *(f"Warning: {warning}" for warning in self.warnings),
+        ]
+        tables = {
+            "Coefficients": self.tidy(),
+            "Smooth terms": self.smooths,
+            "Average effects": self.effects.reset_index(),
+            "Tests": self.tests,
+        }
+        return page(self._json["title"], lines, tables)

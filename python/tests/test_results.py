@@ -1,0 +1,146 @@
+"""Results read like statsmodels', pickle and display; options and faults are Python's."""
+
+import gc
+import pickle
+import re
+
+import endofit
+import numpy as np
+import pandas as pd
+import pytest
+from support import MODEL, ROOT
+
+
+@pytest.fixture
+def result(cohort):
+    return endofit.fit(cohort, **MODEL)
+
+
+def test_parts_agree(result):
+    whole = result.to_dict()
+    for row in whole["coefficients"]:
+        key = row["equation"], row["term"]
+        assert result.params[key] == row["estimate"]
+        assert result.bse[key] == row["std_error"]
+        assert list(result.conf_int().loc[key]) == [row["conf_low"], row["conf_high"]]
+    np.testing.assert_allclose(np.sqrt(np.diag(result.cov_params())), result.bse)
+    assert result.tvalues["outcome", "age"] == pytest.approx(
+        result.params["outcome"]["age"] / result.bse["outcome"]["age"]
+    )
+    assert result.pvalues["effect", "(Intercept)"] < 0.001
+    assert result.aic == pytest.approx(2 * len(result.params) - 2 * result.loglik)
+    assert (result.nobs, result.status, result.method) == (whole["n"], "converged", "tem")
+    assert result.effects.estimate["att"] == pytest.approx(result.params["effect", "(Intercept)"])
+    assert result.maxima.loglik[1] == pytest.approx(result.llf)
+    assert "rho" in set(result.tests.name)
+    assert result.smooths.empty and result.curves.empty
+    assert str(result.summary()) == result.summary().as_text().rstrip()
+
+
+def test_intervals_are_only_given_at_their_level(cohort, result):
+    with pytest.raises(endofit.UsageError, match="level=0.9"):
+        result.conf_int(alpha=0.1)
+    narrow = endofit.fit(cohort, **MODEL, level=0.9).conf_int(alpha=0.1)
+    assert (narrow[0] > result.conf_int(0.05)[0]).all()
+
+
+def test_curves(cohort):
+    result = endofit.fit(cohort, "ldl ~ s(age) + sex", MODEL["treatment"])
+    curve = result.curves.query("equation == 'outcome'")
+    assert list(result.smooths.term) == ["s(age)", "s(age)"]
+    assert curve.x.is_monotonic_increasing and (curve.conf_low < curve.estimate).all()
+
+
+def test_predictions_keep_the_index(cohort, result):
+    new = cohort.iloc[[5, 5, 2]].drop(columns=["ldl", "statin"]).set_axis(["b", "b", "a"])
+    predicted = result.predict(new)
+    assert list(predicted.index) == ["b", "b", "a"] and "residual" not in predicted
+    np.testing.assert_array_equal(predicted.effect, result.predict().effect[[5, 5, 2]])
+    assert list(result.predict(new, id="race").race) == list(new.race)
+    with pytest.raises(endofit.DataError, match="other"):
+        result.predict(new.assign(sex="other"))
+
+
+def test_pickle(cohort, result):
+    copy = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(result))))
+    assert copy.to_dict() == result.to_dict()
+    assert copy.summary().as_latex() == result.summary().as_latex()
+    pd.testing.assert_frame_equal(copy.predict(cohort), result.predict())
+    with pytest.raises(endofit.UsageError, match="holds no rows"):
+        copy.predict()
+
+
+def test_every_result_pickles_and_escapes_names(cohort):
+    data = cohort.assign(sex=cohort.sex.replace("male", "m<script>"))
+    reports = [
+        endofit.fit(data, **MODEL),
+        endofit.compare(data, **MODEL),
+        endofit.sensitivity(data, **MODEL, points=3),
+    ]
+    for report in reports:
+        page = pickle.loads(pickle.dumps(report))._repr_html_()
+        assert page == report.summary().as_html()
+        assert "<table" in page and "sexm&lt;script&gt;" in page and "<script" not in page
+    study = endofit.simulate("ideal", n=300, replicates=3)
+    assert "<table" in pickle.loads(pickle.dumps(study))._repr_html_()
+
+
+def test_a_fit_outlives_its_comparison(cohort, result):
+    fit = endofit.compare(cohort, **MODEL, methods=["ignore", "tem"])["tem"]
+    gc.collect()
+    pd.testing.assert_series_equal(fit.params, result.params)
+    pd.testing.assert_frame_equal(fit.predict(), result.predict())
+
+
+def test_warnings_have_a_category_a_code_and_the_callers_line(cohort):
+    with pytest.warns(endofit.EndofitWarning, match="Left out") as caught:
+        result = endofit.fit(cohort, "ldl ~ age + I(2 * age)", MODEL["treatment"])
+    assert {warning.filename for warning in caught} == {__file__}
+    assert "collinear" in [note.code for note in pickle.loads(pickle.dumps(result)).warnings]
+    assert np.isnan(result.params["outcome", "I(2 * age)"])
+
+
+def test_a_fit_at_the_boundary_warns_and_still_pickles():
+    x, w, error = np.random.default_rng(1).normal(size=(3, 300))
+    z = x + error + w > 0
+    with pytest.warns(endofit.ConvergenceWarning):
+        result = endofit.fit({"y": x + error - z, "z": z, "x": x, "w": w}, "y ~ x", "z ~ w")
+    copy = pickle.loads(pickle.dumps(result))
+    assert copy.status == "boundary" and not copy.converged
+    assert copy.cov_params().isna().all(axis=None) and "boundary" in copy._repr_html_()
+    with pytest.raises(endofit.EndofitError, match="converged"):
+        copy.predict({"x": [0], "w": [0]})
+
+
+def test_options_take_python_values(cohort):
+    fixed = endofit.fit(cohort, **MODEL, fix={"rho": np.float64(0.2)}, threads=np.int64(1))
+    assert fixed.params["error", "rho"] == pytest.approx(0.2)
+    assert "as_written" in endofit.options().index
+    assert "from_" in endofit.options("sensitivity").index
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"clustr": "age"}, "no option 'clustr'; did you mean 'cluster'"),
+        ({"sheet": "1"}, "no option 'sheet'"),
+        ({"points": 3}, "no option 'points'"),
+        ({"as_written": "no"}, "`as_written` must be True or False"),
+        ({"level": "high"}, "`level` needs a number"),
+        ({"replicates": 10}, "`replicates` needs vcov='bootstrap'"),
+        ({"where": [True, False]}, "`where` takes one string"),
+        ({"fix": {}}, "`fix` is empty"),
+        ({"effect": "~ age +"}, "`effect`"),
+    ],
+)
+def test_bad_options(cohort, options, message):
+    with pytest.raises(endofit.UsageError, match=message):
+        endofit.fit(cohort, **MODEL, **options)
+
+
+def test_the_manuals_examples_run(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
+    assert names["result"].converged
