@@ -34,6 +34,11 @@ def frame(rows: Iterable[Mapping[str, Any]], columns: str) -> pd.DataFrame:
     return table.astype({name: float for name in names if name not in _NOT_FLOATS})
 
 
+def _rounded(value: float) -> str:
+    """Log-likelihoods differ only in their later digits."""
+    return f"{value:.2f}" if 100 <= abs(value) < 1e9 else f"{value:.4g}"
+
+
 def page(title: str, lines: Iterable[str], tables: Mapping[str, pd.DataFrame]) -> str:
     parts = [f"<p><strong>{html.escape(title)}</strong></p>"]
     parts += [f"<p>{html.escape(line)}</p>" for line in lines]
@@ -42,7 +47,7 @@ def page(title: str, lines: Iterable[str], tables: Mapping[str, pd.DataFrame]) -
             shown = table.dropna(axis="columns", how="all")
             shown = shown.astype(object).where(shown.notna(), "")
             parts.append(f"<p><em>{html.escape(heading)}</em></p>")
-            parts.append(shown.to_html(index=False, border=0, float_format="{:.4g}".format))
+            parts.append(shown.to_html(index=False, border=0, float_format=_rounded))
     # The classes keep a notebook from reading a name with dollar signs as mathematics.
     return '<div class="tex2jax_ignore mathjax_ignore">\n' + "\n".join(parts) + "\n</div>"
 
