@@ -1,0 +1,16 @@
+# Settings for the Snakefile. Paths are relative to the folder in which Snakemake runs.
+phenotypes: phenotypes.tsv
+outcome: ldl ~ age + sex + pc1 + pc2
+treatment: statin ~ insured
+id: IID
+bed: cohort # or bgen and sample, or vcf
+out: results.tsv.gz
+
+# The rest may be left out.
+plot: results.png
+model_options: [--errors, flexible] # options that endofit fit also takes
+scan_options: [--min-mac, 200] # --modifier, --refit, --vcf-field and the filters
+shards: 100
+threads: 2 # for each job
+mem_mb: 2000
+endofit: endofit # the command
