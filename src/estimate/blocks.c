@@ -6,8 +6,10 @@ ef_cursor *ef_cursor_new(const ef_context *context, const ef_model *model)
 {
     ef_cursor *cursor = ef_alloc_rows(context, 1, sizeof *cursor);
     const double **columns = EF_NEW(context, const double *, model->k);
-    if (!cursor || !columns)
+    ef_piece *pieces = EF_NEW(context, ef_piece, model->k);
+    if (!cursor || !columns || !pieces)
         return NULL;
+    cursor->pieces = pieces;
     cursor->columns = columns;
     for (size_t i = 0; i < EF_BLOCK_ROWS; i++) {
         cursor->ones[i] = 1;
@@ -45,6 +47,25 @@ static void locate(const ef_model *model, size_t index, ef_block *block)
     block->n = end - block->start;
 }
 
+static void add_pieces(const ef_part *part, ef_cursor *cursor)
+{
+    const ef_block *block = &cursor->block;
+    size_t arm = !block->treated;
+    bool open = false;
+    for (size_t j = 0; j < part->count; j++) {
+        const double **column = &cursor->columns[part->first + j];
+        *column = part->columns ? part->columns[j] + block->start : cursor->ones;
+        bool active = !part->extents || (part->extents[j].start[arm] < block->start + block->n &&
+                                         part->extents[j].end[arm] > block->start);
+        if (active && !open)
+            cursor->pieces[cursor->n_pieces++] =
+                (ef_piece){part->predictor, part->first + j, {column, 0}};
+        if (active)
+            cursor->pieces[cursor->n_pieces - 1].columns.count++;
+        open = active;
+    }
+}
+
 void ef_block_predict(const ef_model *model, const double *theta, size_t index, ef_cursor *cursor)
 {
     ef_block *block = &cursor->block;
@@ -58,18 +79,20 @@ void ef_block_predict(const ef_model *model, const double *theta, size_t index, 
     memset(block->constant, 0, sizeof block->constant);
     memset(block->uses, 0, sizeof block->uses);
 
+    cursor->n_pieces = 0;
     for (const ef_part *part = model->parts; part < model->parts + model->n_parts; part++) {
-        if (!ef_part_applies(part, block))
-            continue;
-        block->uses[part->predictor] = true;
-        for (size_t j = 0; j < part->count; j++)
-            cursor->columns[part->first + j] =
-                part->columns ? part->columns[j] + block->start : cursor->ones;
-        if (part->columns)
-            ef_combine(block->n, ef_part_columns(part, cursor), theta + part->first,
-                       block->varying[part->predictor]);
+        if (ef_part_applies(part, block)) {
+            block->uses[part->predictor] = true;
+            add_pieces(part, cursor);
+        }
+    }
+    for (const ef_piece *piece = cursor->pieces; piece < cursor->pieces + cursor->n_pieces;
+         piece++) {
+        if (piece->predictor < EF_VARYING_COUNT)
+            ef_combine(block->n, piece->columns, theta + piece->first,
+                       block->varying[piece->predictor]);
         else
-            block->constant[part->predictor] = theta[part->first];
+            block->constant[piece->predictor] = theta[piece->first];
     }
 }
 

@@ -5,11 +5,20 @@
 #include "estimate/model.h"
 #include "math/columns.h"
 
+/* Neighbouring parameters of one part, whose columns may be other than zero in a block. */
+typedef struct {
+    ef_predictor predictor;
+    size_t first;
+    ef_columns columns;
+} ef_piece;
+
 /* Room for one block. Each thread has its own. */
 typedef struct {
     ef_block block;
     ef_rows ones, zeros;
     const double **columns; /* [k], each parameter's column at this block's rows */
+    ef_piece *pieces;       /* in the order of the parameters */
+    size_t n_pieces;
 } ef_cursor;
 
 ef_cursor *ef_cursor_new(const ef_context *context, const ef_model *model);
@@ -30,11 +39,6 @@ double *ef_predictor_values(const ef_context *context, const ef_model *model,
 static inline bool ef_part_applies(const ef_part *part, const ef_block *block)
 {
     return part->arms & (block->treated ? EF_TREATED : EF_UNTREATED);
-}
-
-static inline ef_columns ef_part_columns(const ef_part *part, const ef_cursor *cursor)
-{
-    return (ef_columns){cursor->columns + part->first, part->count};
 }
 
 #endif

@@ -38,12 +38,14 @@ bool ef_model_add_equation(const ef_context *context, ef_model *model, const ef_
 {
     if (matrix->n_columns == 0)
         return true;
-    ef_part wanted = {.predictor = EF_MEAN,
-                      .arms = equation == EF_EFFECT ? EF_TREATED : EF_BOTH_ARMS,
-                      .count = matrix->n_columns,
-                      .columns =
-                          EF_COPY(context, const double *, matrix->columns, matrix->n_columns),
-                      .matrix = matrix};
+    ef_part wanted = {
+        .predictor = EF_MEAN,
+        .arms = equation == EF_EFFECT ? EF_TREATED : EF_BOTH_ARMS,
+        .count = matrix->n_columns,
+        .columns = EF_COPY(context, const double *, matrix->columns, matrix->n_columns),
+        .extents = matrix->extents ? EF_COPY(context, ef_extent, matrix->extents, matrix->n_columns)
+                                   : NULL,
+        .matrix = matrix};
     const ef_part *part = add_part(context, model, wanted);
     if (!part)
         return false;

@@ -6,6 +6,7 @@
 #include "likelihood/likelihood.h"
 
 typedef enum {
+    EF_NEITHER_ARM = 0,
     EF_TREATED = 1,
     EF_UNTREATED = 2,
     EF_BOTH_ARMS = EF_TREATED | EF_UNTREATED
@@ -36,6 +37,7 @@ typedef struct {
     ef_arms arms;
     size_t first, count;
     const double **columns;  /* NULL for the single parameter of a constant predictor */
+    ef_extent *extents;      /* for each column, or NULL */
     const ef_matrix *matrix; /* where the columns came from */
     /* Where columns were replaced to steady the arithmetic, the upper triangular matrix that turns
      * parameters into coefficients of the original columns. Otherwise NULL. */

@@ -32,9 +32,10 @@ static void mark_aliased(ef_parameter *parameter)
 
 /* Subtracts its regression on earlier columns from column j of a part, in the data themselves,
  * which is far more accurate than doing so in the Gram matrix. */
-static bool replace_column(const ef_context *context, size_t n, ef_part *part, size_t j,
-                           double *regression)
+static bool replace_column(const ef_context *context, const ef_model *model, ef_part *part,
+                           size_t j, double *regression)
 {
+    size_t n = model->n;
     size_t count = part->count;
     if (!part->transform) {
         part->transform = EF_NEW(context, double, count *count);
@@ -54,6 +55,8 @@ static bool replace_column(const ef_context *context, size_t n, ef_part *part, s
     }
     ef_combine(n, (ef_columns){part->columns, j}, regression, column);
     part->columns[j] = column;
+    if (part->extents)
+        part->extents[j] = ef_whole_extent(model->n_treated, n);
     return true;
 }
 
@@ -81,7 +84,7 @@ static bool steady_part(const ef_context *context, ranking *state, ef_part *part
         if (parameter->aliased)
             continue;
         *changed = true;
-        if (!replace_column(context, state->model->n, part, j, state->regression))
+        if (!replace_column(context, state->model, part, j, state->regression))
             return false;
     }
     return true;

@@ -17,6 +17,7 @@ static ef_matrix *empty_matrix(const ef_context *context, size_t room)
     if (!matrix)
         return NULL;
     matrix->columns = EF_NEW(context, const double *, room);
+    matrix->extents = EF_NEW(context, ef_extent, room);
     matrix->names = EF_NEW(context, const char *, room);
     matrix->terms = EF_NEW(context, ef_term, room);
     return ef_failed(context) ? NULL : matrix;
@@ -27,6 +28,7 @@ static void take_term(const ef_matrix *from, size_t index, ef_matrix *to)
     ef_term term = from->terms[index];
     for (size_t j = 0; j < term.count; j++) {
         to->columns[to->n_columns + j] = from->columns[term.first + j];
+        to->extents[to->n_columns + j] = from->extents[term.first + j];
         to->names[to->n_columns + j] = from->names[term.first + j];
     }
     to->intercept |= from->intercept && index == 0;

@@ -19,21 +19,53 @@ size_t ef_subsample_stride(const ef_model *model)
     return stride >= NARROWEST_STRIDE ? (size_t)stride : 1;
 }
 
-static const double *gather(const ef_context *context, const double *column, const size_t *rows,
-                            size_t n)
+/* One row of the sample lies in each stretch of `stride` rows. */
+static ef_extent narrow(ef_extent extent, size_t stride, const ef_model *sample)
 {
-    double *values = column ? ef_alloc_rows(context, n, sizeof *values) : NULL;
-    for (size_t i = 0; values && i < n; i++)
-        values[i] = column[rows[i]];
+    ef_extent whole = ef_whole_extent(sample->n_treated, sample->n);
+    for (size_t arm = 0; arm < 2; arm++) {
+        size_t start = extent.start[arm] / stride;
+        size_t end = extent.end[arm] / stride + 1;
+        extent.start[arm] = start > whole.start[arm] ? start : whole.start[arm];
+        extent.end[arm] = end < whole.end[arm] ? end : whole.end[arm];
+    }
+    return extent;
+}
+
+static const double *gather(const ef_context *context, const double *column, const size_t *rows,
+                            size_t n, ef_extent extent)
+{
+    double *values = column ? EF_NEW(context, double, n) : NULL;
+    for (size_t arm = 0; values && arm < 2; arm++)
+        for (size_t i = extent.start[arm]; i < extent.end[arm]; i++)
+            values[i] = column[rows[i]];
     return values;
 }
 
-static bool is_sparse(const double *column, size_t n)
+static bool is_sparse(const double *column, ef_extent extent, ef_arms arms)
 {
     size_t count = 0;
-    for (size_t i = 0; i < n && count < FEWEST_ROWS_A_COLUMN; i++)
-        count += column[i] != 0;
+    for (size_t arm = 0; arm < (arms == EF_TREATED ? 1 : 2); arm++)
+        for (size_t i = extent.start[arm]; i < extent.end[arm] && count < FEWEST_ROWS_A_COLUMN; i++)
+            count += column[i] != 0;
     return count < FEWEST_ROWS_A_COLUMN;
+}
+
+static void sample_part(const ef_context *context, const size_t *rows, size_t stride,
+                        ef_model *sample, ef_part *part)
+{
+    const double **columns = EF_NEW(context, const double *, part->count);
+    ef_extent *extents = EF_NEW(context, ef_extent, part->count);
+    for (size_t j = 0; columns && extents && j < part->count; j++) {
+        extents[j] = part->extents ? narrow(part->extents[j], stride, sample)
+                                   : ef_whole_extent(sample->n_treated, sample->n);
+        columns[j] = gather(context, part->columns[j], rows, sample->n, extents[j]);
+        ef_parameter *parameter = &sample->parameters[part->first + j];
+        parameter->held |=
+            columns[j] && !parameter->penalised && is_sparse(columns[j], extents[j], part->arms);
+    }
+    part->columns = columns;
+    part->extents = extents;
 }
 
 bool ef_subsample(const ef_context *context, const ef_model *model, size_t stride, ef_model *sample)
@@ -50,22 +82,14 @@ bool ef_subsample(const ef_context *context, const ef_model *model, size_t strid
         rows[i] = i * stride + (size_t)(fraction * (double)stride);
         sample->n_treated += rows[i] < model->n_treated;
     }
-    sample->outcome = gather(context, model->outcome, rows, n);
-    sample->weights = gather(context, model->weights, rows, n);
+    ef_extent whole = ef_whole_extent(sample->n_treated, n);
+    sample->outcome = gather(context, model->outcome, rows, n, whole);
+    sample->weights = gather(context, model->weights, rows, n, whole);
     for (size_t j = 0; j < model->k; j++)
         sample->ridge[j] /= (double)stride;
 
-    for (ef_part *part = sample->parts; part < sample->parts + sample->n_parts; part++) {
-        if (!part->columns)
-            continue;
-        const double **columns = EF_NEW(context, const double *, part->count);
-        for (size_t j = 0; columns && j < part->count; j++) {
-            columns[j] = gather(context, part->columns[j], rows, n);
-            if (columns[j] &&
-                is_sparse(columns[j], part->arms == EF_TREATED ? sample->n_treated : n))
-                sample->parameters[part->first + j].held = true;
-        }
-        part->columns = columns;
-    }
+    for (ef_part *part = sample->parts; part < sample->parts + sample->n_parts; part++)
+        if (part->columns)
+            sample_part(context, rows, stride, sample, part);
     return !ef_failed(context);
 }

@@ -10,7 +10,8 @@
 enum {
     MOST_CHUNKS = 64,
     FEWEST_BLOCKS_A_CHUNK = 2,
-    CHUNK_MEMORY = 64 << 20,
+    SUMS_A_ROW = 8,
+    MOST_SUMS = 8 << 20,
     LEAST_THREADED_WORK = 4000000 /* multiplications in a pass */
 };
 
@@ -40,7 +41,9 @@ ef_summer *ef_summer_new(const ef_context *context, const ef_model *model, bool 
     summer->with_outer = with_outer;
     summer->chunk_size = (1 + k + (with_outer ? 2 : 1) * k * k) / 8 * 8 + 8; /* whole cache lines */
     summer->n_blocks = ef_block_count(model);
-    size_t affordable = clamp(CHUNK_MEMORY / (summer->chunk_size * sizeof(double)), 4, MOST_CHUNKS);
+    /* Clearing and adding up a chunk's sums must cost little beside its rows. */
+    size_t affordable =
+        clamp(clamp(SUMS_A_ROW * model->n, 0, MOST_SUMS) / summer->chunk_size, 4, MOST_CHUNKS);
     summer->n_chunks = clamp(summer->n_blocks / FEWEST_BLOCKS_A_CHUNK, 1, affordable);
     /* The likelihood costs about as much a row as 400 multiplications. */
     bool worth_threads = model->n * (k * k / 2 + 400) >= LEAST_THREADED_WORK;
@@ -61,24 +64,26 @@ bool ef_sums_init(const ef_context *context, size_t k, bool with_outer, ef_sums 
     return !ef_failed(context);
 }
 
-/* Adds the part's columns times each of `count` row vectors to the matching target. */
-static void add_products(const ef_cursor *cursor, const ef_part *part, const double *const *rows,
+enum {
+    MOST_ROW_VECTORS = 1 + EF_PREDICTOR_COUNT - EF_VARYING_COUNT,
+    BATCH = 16
+};
+
+/* Adds the piece's columns times each of `count` row vectors to the matching target. */
+static void add_products(size_t n, const ef_piece *piece, const double *const *rows,
                          double *const *targets, size_t count)
 {
-    if (!part->columns) {
+    if (piece->predictor >= EF_VARYING_COUNT) {
         for (size_t i = 0; i < count; i++)
-            *targets[i] += ef_total(cursor->block.n, rows[i]);
+            *targets[i] += ef_total(n, rows[i]);
         return;
     }
-    enum {
-        BATCH = 16
-    };
-    for (size_t done = 0; done < part->count; done += BATCH) {
-        ef_columns columns = {cursor->columns + part->first + done,
-                              clamp(part->count - done, 0, BATCH)};
-        double products[(EF_MOST_PARTS + 1) * BATCH];
+    for (size_t done = 0; done < piece->columns.count; done += BATCH) {
+        ef_columns columns = {piece->columns.columns + done,
+                              clamp(piece->columns.count - done, 0, BATCH)};
+        double products[MOST_ROW_VECTORS * BATCH];
         memset(products, 0, count * BATCH * sizeof *products);
-        ef_cross(cursor->block.n, columns, NULL, (ef_columns){rows, count}, false, products, BATCH);
+        ef_cross(n, columns, NULL, (ef_columns){rows, count}, false, products, BATCH);
         for (size_t i = 0; i < count; i++)
             for (size_t j = 0; j < columns.count; j++)
                 targets[i][done + j] += products[i * BATCH + j];
@@ -86,35 +91,30 @@ static void add_products(const ef_cursor *cursor, const ef_part *part, const dou
 }
 
 /* Adds the block's share to the upper triangle of hessian[k * k], and to gradient[k] if given. */
-static void add_block(const ef_model *model, ef_cursor *cursor, double *gradient, double *hessian)
+static void add_block(size_t k, ef_cursor *cursor, double *gradient, double *hessian)
 {
     ef_block *block = &cursor->block;
-    const ef_part *end = model->parts + model->n_parts;
-    for (const ef_part *a = model->parts; a < end; a++) {
-        if (!ef_part_applies(a, block))
-            continue;
+    const ef_piece *end = cursor->pieces + cursor->n_pieces;
+    for (const ef_piece *a = cursor->pieces; a < end; a++) {
         /* Products with the gradient and with the constants share one reading of the columns. */
-        const double *rows[EF_MOST_PARTS + 1];
-        double *targets[EF_MOST_PARTS + 1];
+        const double *rows[MOST_ROW_VECTORS];
+        double *targets[MOST_ROW_VECTORS];
         size_t count = 0;
         if (gradient) {
             rows[count] = block->first[a->predictor];
             targets[count++] = gradient + a->first;
         }
-        for (const ef_part *b = a; b < end; b++) {
-            if (!ef_part_applies(b, block))
-                continue;
+        for (const ef_piece *b = a; b < end; b++) {
             const double *second = ef_second(block, a->predictor, b->predictor);
-            double *corner = hessian + a->first + b->first * model->k;
-            if (b->columns) {
-                ef_cross(block->n, ef_part_columns(a, cursor), second, ef_part_columns(b, cursor),
-                         a == b, corner, model->k);
+            double *corner = hessian + a->first + b->first * k;
+            if (b->predictor < EF_VARYING_COUNT) {
+                ef_cross(block->n, a->columns, second, b->columns, a == b, corner, k);
             } else {
                 rows[count] = second;
                 targets[count++] = corner;
             }
         }
-        add_products(cursor, a, rows, targets, count);
+        add_products(block->n, a, rows, targets, count);
     }
 }
 
@@ -139,10 +139,10 @@ static void sum_chunk(const ef_summer *summer, const double *theta, size_t chunk
     for (size_t index = chunk * summer->n_blocks / summer->n_chunks; index < end; index++) {
         ef_block_evaluate(model, theta, index, cursor);
         *loglik += ef_total(cursor->block.n, cursor->block.loglik);
-        add_block(model, cursor, gradient, hessian);
+        add_block(model->k, cursor, gradient, hessian);
         if (summer->with_outer) {
             square_scores(&cursor->block);
-            add_block(model, cursor, NULL, hessian + model->k * model->k);
+            add_block(model->k, cursor, NULL, hessian + model->k * model->k);
         }
     }
 }

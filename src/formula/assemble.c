@@ -1,6 +1,7 @@
 #include "formula/assemble.h"
 
 #include "formula/fill.h"
+#include "formula/sorting.h"
 #include "table/table.h"
 
 typedef struct {
@@ -8,6 +9,7 @@ typedef struct {
     ef_design *design;
     ef_matrix *matrices[EF_FORMULA_COUNT]; /* the design's; NULL for one that it lacks */
     bool *effect_unknown; /* for each row in use, or NULL if there is no such row */
+    ef_sorting sorting;
 } builder;
 
 /* ---- Untreated rows whose effect is unknown -------------------------------------------------- */
@@ -70,9 +72,10 @@ static size_t find_or_add(column_set *set, const ef_recipe *recipe)
 }
 
 /* Finite values can have a product that is not. */
-static bool check_product(const builder *build, const char *name, const double *column)
+static bool check_product(const builder *build, const char *name, const double *column,
+                          size_t start, size_t end)
 {
-    for (size_t i = 0; i < build->design->n; i++) {
+    for (size_t i = start; i < end; i++) {
         if (isfinite(column[i]))
             continue;
         const char *place = ef_table_locate(build->plan->scratch, build->plan->frame.table,
@@ -84,24 +87,27 @@ static bool check_product(const builder *build, const char *name, const double *
 }
 
 static bool attach_columns(const builder *build, size_t equation, double *const *columns,
-                           const size_t *places)
+                           const ef_extent *extents, const size_t *places)
 {
-    const ef_design *design = build->design;
     ef_matrix *matrix = build->matrices[equation];
     bool blank = equation == EF_EFFECT && build->effect_unknown;
     matrix->columns = EF_NEW(build->plan->context, const double *, matrix->n_columns);
-    for (size_t c = 0; matrix->columns && c < matrix->n_columns; c++) {
+    matrix->extents = EF_NEW(build->plan->context, ef_extent, matrix->n_columns);
+    if (!matrix->columns || !matrix->extents)
+        return false;
+    for (size_t c = 0; c < matrix->n_columns; c++) {
+        ef_extent extent = matrix->extents[c] = extents[places[c]];
         double *column = columns[places[c]];
         matrix->columns[c] = column;
-        for (size_t i = design->n_treated; blank && i < design->n; i++)
+        for (size_t i = extent.start[1]; blank && i < extent.end[1]; i++)
             column[i] = build->effect_unknown[i] ? 0 : column[i];
         const ef_recipe *recipe = &build->plan->recipes[equation][c];
         bool extrapolated = recipe->spline && equation == EF_EFFECT;
-        if ((recipe->n_parts > 1 || extrapolated) &&
-            !check_product(build, matrix->names[c], column))
-            return false;
+        for (size_t arm = 0; arm < 2 && (recipe->n_parts > 1 || extrapolated); arm++)
+            if (!check_product(build, matrix->names[c], column, extent.start[arm], extent.end[arm]))
+                return false;
     }
-    return matrix->columns != NULL;
+    return true;
 }
 
 static bool fill_design(const builder *build)
@@ -116,6 +122,7 @@ static bool fill_design(const builder *build)
     }
     column_set set = {.recipes = EF_NEW(plan->scratch, ef_recipe, total)};
     double **columns = EF_NEW(plan->scratch, double *, total);
+    ef_extent *extents = EF_NEW(plan->scratch, ef_extent, total);
     if (ef_failed(plan->scratch))
         return false;
     find_or_add(&set, &(ef_recipe){.parts = {{plan->model.outcome, -1}}, .n_parts = 1});
@@ -127,14 +134,16 @@ static bool fill_design(const builder *build)
         if (equation == EF_EFFECT && build->effect_unknown)
             set.first_shared = set.count;
     }
-    ef_selection selection = {design->table_rows, design->n, design->n_treated};
+    for (size_t c = 0; c < set.count; c++)
+        extents[c] = ef_extent_of(&build->sorting, design, &set.recipes[c]);
+    ef_selection selection = {design->table_rows, design->n, design->n_treated, extents};
     if (!ef_fill_columns(plan->context, plan->frame.values, set.recipes, set.count, selection,
                          columns))
         return false;
     design->outcome = columns[0];
     for (size_t equation = 0; equation < EF_FORMULA_COUNT; equation++) {
         if (build->matrices[equation] &&
-            !attach_columns(build, equation, columns, places[equation]))
+            !attach_columns(build, equation, columns, extents, places[equation]))
             return false;
     }
     return true;
@@ -152,5 +161,6 @@ bool ef_assemble(const ef_plan *plan, ef_design *design)
             EF_COPY(plan->context, ef_matrix, &plan->matrices[EF_INSTRUMENTS], 1);
         design->instruments = build.matrices[EF_INSTRUMENTS];
     }
-    return !ef_failed(plan->context) && find_unknown_effects(&build) && fill_design(&build);
+    return !ef_failed(plan->context) && ef_sort_rows(plan, design, &build.sorting) &&
+           find_unknown_effects(&build) && fill_design(&build);
 }

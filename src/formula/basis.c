@@ -25,9 +25,6 @@ typedef struct {
 
 /* ---- Linear algebra -------------------------------------------------------------------------- */
 
-void dsyev_(const char *, const char *, const int *, double *, const int *, double *, double *,
-            const int *, int *, size_t, size_t);
-
 static bool fail_uneven(const builder *build)
 {
     return ef_fail(build->context, ENDOFIT_BAD_INPUT,
@@ -39,15 +36,10 @@ static bool fail_uneven(const builder *build)
 /* Replaces a symmetric matrix with its eigenvectors, and returns the eigenvalues, ascending. */
 static const double *eigen(const builder *build, size_t order, double *matrix)
 {
-    int size = (int)order;
-    int room = 3 * size; /* the least, which keeps LAPACK to its unblocked routines */
-    int info = 0;
     double *values = EF_NEW(build->scratch, double, order);
-    double *work = EF_NEW(build->scratch, double, (size_t)room);
-    if (!matrix || !values || !work)
+    if (!matrix || !values)
         return NULL;
-    dsyev_("V", "U", &size, matrix, &size, values, work, &room, &info, 1, 1);
-    return info == 0 || fail_uneven(build) ? values : NULL;
+    return ef_eigen(build->scratch, order, matrix, values) || fail_uneven(build) ? values : NULL;
 }
 
 static double *new_matrix(const builder *build, size_t n_rows, size_t n_columns)

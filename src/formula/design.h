@@ -30,9 +30,25 @@ typedef struct {
     const ef_smooth *smooth; /* NULL for a parametric term */
 } ef_term;
 
+/* The rows outside which a column is zero: one range among the treated, then one among the rest. */
 typedef struct {
-    /* Each column has n values and starts on a cache line. Equations share equal columns. */
+    size_t start[2], end[2];
+} ef_extent;
+
+static inline ef_extent ef_whole_extent(size_t n_treated, size_t n)
+{
+    return (ef_extent){{0, n_treated}, {n_treated, n}};
+}
+
+static inline size_t ef_extent_rows(ef_extent extent)
+{
+    return extent.end[0] - extent.start[0] + extent.end[1] - extent.start[1];
+}
+
+typedef struct {
+    /* Each column has n values. Equations share equal columns. */
     const double **columns;
+    ef_extent *extents; /* for each column; NULL stands for whole ones */
     const char **names;
     size_t n_columns;
     ef_term *terms;
@@ -50,8 +66,7 @@ typedef struct {
     const uint32_t *units_in_stratum;
 } ef_sampling;
 
-/* The rows in use, the treated first, and otherwise in the table's order. Both arms have rows, and
- * every value is finite. */
+/* The rows in use, the treated first. Both arms have rows, and every value is finite. */
 typedef struct {
     size_t n, n_treated;
     const uint32_t *table_rows; /* [n] */

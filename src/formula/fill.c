@@ -61,29 +61,52 @@ static void fill_range(const ef_value *values, const ef_recipe *recipe, const ui
     }
 }
 
+static ef_extent extent_of(ef_selection selection, size_t column)
+{
+    return selection.extents ? selection.extents[column]
+                             : ef_whole_extent(selection.split, selection.count);
+}
+
+/* A column that is mostly zero comes from zeroed memory, whose pages cost nothing until written. */
+static bool allocate_columns(const ef_context *context, size_t n_columns, ef_selection selection,
+                             double **columns)
+{
+    size_t n_whole = 0;
+    for (size_t c = 0; c < n_columns; c++)
+        n_whole += ef_extent_rows(extent_of(selection, c)) == selection.count;
+    /* An odd number of cache lines apart, the columns fall in different cache sets. */
+    size_t stride = (((selection.count + LINE - 1) / LINE) | 1) * LINE;
+    double *storage[] = {EF_NEW(context, double, (n_columns - n_whole) * stride),
+                         ef_alloc_rows(context, n_whole * stride, sizeof(double))};
+    if (!storage[0] || !storage[1])
+        return false;
+    for (size_t c = 0; c < n_columns; c++) {
+        bool whole = ef_extent_rows(extent_of(selection, c)) == selection.count;
+        columns[c] = storage[whole];
+        storage[whole] += stride;
+    }
+    return true;
+}
+
 bool ef_fill_columns(const ef_context *context, const ef_value *values, const ef_recipe *recipes,
                      size_t n_columns, ef_selection selection, double **columns)
 {
-    /* An odd number of cache lines apart, the columns fall in different cache sets. */
-    size_t stride = (((selection.count + LINE - 1) / LINE) | 1) * LINE;
-    double *storage = ef_alloc_rows(context, n_columns * stride, sizeof *storage);
-    if (!storage)
+    if (!allocate_columns(context, n_columns, selection, columns))
         return false;
-    for (size_t c = 0; c < n_columns; c++)
-        columns[c] = storage + c * stride;
     /* A block takes the same share of both runs of rows. Those come from about the same stretch
      * of the table, which is thus read from memory once. */
     size_t n_blocks = selection.count / BLOCK + 1;
-    size_t split = selection.split;
-    size_t rest = selection.count - split;
     bool large = n_columns * selection.count >= EF_THREADED_VALUES;
 #pragma omp parallel for collapse(2) if (large) num_threads(context->threads)
     for (size_t c = 0; c < n_columns; c++) {
         for (size_t b = 0; b < n_blocks; b++) {
-            fill_range(values, &recipes[c], selection.rows, split * b / n_blocks,
-                       split * (b + 1) / n_blocks, columns + c);
-            fill_range(values, &recipes[c], selection.rows, split + rest * b / n_blocks,
-                       split + rest * (b + 1) / n_blocks, columns + c);
+            ef_extent extent = extent_of(selection, c);
+            for (size_t run = 0; run < 2; run++) {
+                size_t length = extent.end[run] - extent.start[run];
+                fill_range(values, &recipes[c], selection.rows,
+                           extent.start[run] + length * b / n_blocks,
+                           extent.start[run] + length * (b + 1) / n_blocks, columns + c);
+            }
         }
     }
     return true;

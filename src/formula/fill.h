@@ -8,7 +8,8 @@
 typedef struct {
     const uint32_t *rows; /* [count] */
     size_t count;
-    size_t split; /* the rows ascend up to here, and again from here */
+    size_t split;             /* the rows tend to ascend up to here, and again from here */
+    const ef_extent *extents; /* for each column, or NULL */
 } ef_selection;
 
 /* Sets columns[n_columns] to new arrays in the context's pool. `values` has an entry for each

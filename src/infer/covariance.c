@@ -18,10 +18,10 @@ double *ef_unit_scores(const ef_context *context, const ef_model *model, const u
     const ef_block *block = &cursor->block;
     for (size_t index = 0; index < ef_block_count(model); index++) {
         ef_block_evaluate(model, model->theta, index, cursor);
-        for (const ef_part *part = model->parts; part < model->parts + model->n_parts; part++) {
-            const double *slope = block->first[part->predictor];
-            for (size_t j = part->first;
-                 j < part->first + part->count && ef_part_applies(part, block); j++) {
+        for (const ef_piece *piece = cursor->pieces; piece < cursor->pieces + cursor->n_pieces;
+             piece++) {
+            const double *slope = block->first[piece->predictor];
+            for (size_t j = piece->first; j < piece->first + piece->columns.count; j++) {
                 double *column = totals + j * n_units;
                 for (size_t i = 0, row = block->start; i < block->n; i++, row++)
                     column[unit ? unit[row] : row] += slope[i] * cursor->columns[j][i];

@@ -9,9 +9,7 @@
 
 #include "estimate/blocks.h"
 #include "math/normal.h"
-
-#include <math.h>
-#include <string.h>
+#include "math/vector.h"
 
 typedef struct {
     bool treated_rows; /* the mean is over the treated, not over all rows */
@@ -32,33 +30,27 @@ typedef struct {
     ef_cursor *cursor;
 } averager;
 
-static ef_columns columns_at(const averager *state, const ef_part *part, size_t start)
+/* The model with its original columns, and with each part applying to all rows or to none. */
+static ef_model model_for(const averager *state, risk_kind kind)
 {
-    for (size_t j = 0; j < part->count; j++)
-        state->cursor->columns[part->first + j] = part->matrix->columns[j] + start;
-    return ef_part_columns(part, state->cursor);
+    ef_model model = *state->model;
+    model.arms = kind.treated_rows ? EF_TREATED : EF_BOTH_ARMS;
+    for (ef_part *part = model.parts; part < model.parts + model.n_parts; part++) {
+        bool applies = part->predictor == EF_MEAN ? part->arms == EF_BOTH_ARMS || kind.with_effect
+                                                  : kind.given != EF_BOTH_ARMS;
+        part->arms = applies ? EF_BOTH_ARMS : EF_NEITHER_ARM;
+        if (part->matrix) {
+            part->columns = part->matrix->columns;
+            part->extents = part->matrix->extents;
+        }
+    }
+    return model;
 }
 
-static bool takes_part(const ef_part *part, risk_kind kind)
-{
-    if (part->predictor != EF_MEAN)
-        return kind.given != EF_BOTH_ARMS;
-    return part->arms == EF_BOTH_ARMS || kind.with_effect;
-}
-
-/* Leaves the log of each row's risk, and that log's derivatives, in the block. */
+/* From the block's predictors to the log of each row's risk, and that log's derivatives. */
 static void find_log_risks(const averager *state, risk_kind kind)
 {
-    const ef_model *model = state->model;
     ef_block *block = &state->cursor->block;
-    memset(block->varying, 0, sizeof block->varying);
-    for (const ef_part *part = model->parts; part < model->parts + model->n_parts; part++) {
-        if (!part->columns)
-            block->constant[part->predictor] = state->coefficients[part->first];
-        else if (takes_part(part, kind))
-            ef_combine(block->n, columns_at(state, part, block->start),
-                       state->coefficients + part->first, block->varying[part->predictor]);
-    }
     block->outcome = state->cursor->ones;
     block->treated = kind.given == EF_TREATED;
     (kind.given == EF_BOTH_ARMS ? &ef_probit : &ef_biprobit)->evaluate(block);
@@ -77,29 +69,34 @@ static void find_log_risks(const averager *state, risk_kind kind)
     }
 }
 
+EF_VECTORISED static void exponentiate(size_t n, double shift, double *values)
+{
+#pragma omp simd
+    for (size_t i = 0; i < n; i++)
+        values[i] = exp(values[i] + shift);
+}
+
 static mean_risk average(const averager *state, risk_kind kind)
 {
-    const ef_model *model = state->model;
+    ef_model model = model_for(state, kind);
     const double *weights = state->design->weights;
-    size_t n = kind.treated_rows ? state->design->n_treated : state->design->n;
-    double total = ef_weighted_total(n, NULL, weights);
-    mean_risk mean = {.gradient = EF_NEW(state->context, double, model->k)};
-    ef_block *block = &state->cursor->block;
-    for (size_t start = 0; mean.gradient && start < n; start += EF_BLOCK_ROWS) {
-        block->start = start;
-        block->n = n - start < EF_BLOCK_ROWS ? n - start : EF_BLOCK_ROWS;
+    double total = ef_weighted_total(kind.treated_rows ? model.n_treated : model.n, NULL, weights);
+    mean_risk mean = {.gradient = EF_NEW(state->context, double, model.k)};
+    ef_cursor *cursor = state->cursor;
+    ef_block *block = &cursor->block;
+    for (size_t index = 0; mean.gradient && index < ef_block_count(&model); index++) {
+        ef_block_predict(&model, state->coefficients, index, cursor);
         find_log_risks(state, kind);
         double *shares = block->loglik;
-        for (size_t i = 0; i < block->n; i++)
-            shares[i] = exp(block->loglik[i]) * (weights ? weights[start + i] : 1) / total;
+        exponentiate(block->n, -log(total), shares);
+        if (weights)
+            ef_multiply_rows(block->n, shares, weights + block->start, shares);
         mean.value += ef_total(block->n, shares);
-        for (const ef_part *part = model->parts; part < model->parts + model->n_parts; part++) {
-            const double *slope = block->first[part->predictor];
-            if (takes_part(part, kind) && part->columns)
-                ef_cross(block->n, ef_part_columns(part, state->cursor), shares,
-                         (ef_columns){&slope, 1}, false, mean.gradient + part->first, 1);
-            else if (takes_part(part, kind))
-                mean.gradient[part->first] += ef_dot(block->n, shares, slope);
+        for (const ef_piece *piece = cursor->pieces; piece < cursor->pieces + cursor->n_pieces;
+             piece++) {
+            const double *slope = block->first[piece->predictor];
+            ef_cross(block->n, piece->columns, shares, (ef_columns){&slope, 1}, false,
+                     mean.gradient + piece->first, 1);
         }
     }
     return mean;

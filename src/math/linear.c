@@ -4,16 +4,21 @@
 
 #include <math.h>
 
-/* These are LAPACK's unblocked routines, which no BLAS runs on threads of its own. So they are safe
- * inside our parallel regions, and give the same bits whatever the BLAS's thread count. The last
- * arguments are the lengths that Fortran passes with characters. */
+/* The last arguments are the lengths that Fortran passes with characters. */
 void dpotf2_(const char *, const int *, double *, const int *, int *, size_t);
+void dpotrf_(const char *, const int *, double *, const int *, int *, size_t);
+void dpotri_(const char *, const int *, double *, const int *, int *, size_t);
 void dtrti2_(const char *, const char *, const int *, double *, const int *, int *, size_t, size_t);
 void dlauu2_(const char *, const int *, double *, const int *, int *, size_t);
 void dtrsv_(const char *, const char *, const char *, const int *, const double *, const int *,
             double *, const int *, size_t, size_t, size_t);
 void dsyev_(const char *, const char *, const int *, double *, const int *, double *, double *,
             const int *, int *, size_t, size_t);
+
+/* Below this order LAPACK's unblocked routines are as fast, and no BLAS starts threads for them. */
+enum {
+    BLOCKED_ORDER = 128
+};
 
 void ef_symmetrise(size_t k, double *matrix)
 {
@@ -33,7 +38,7 @@ bool ef_cholesky(size_t k, double *matrix)
     int size = (int)k;
     int info = 0;
     if (k > 0)
-        dpotf2_("U", &size, matrix, &size, &info, 1);
+        (k < BLOCKED_ORDER ? dpotf2_ : dpotrf_)("U", &size, matrix, &size, &info, 1);
     for (size_t j = 0; info == 0 && j < k; j++)
         info = !isfinite(matrix[j + j * k]);
     return info == 0;
@@ -57,10 +62,12 @@ void ef_cholesky_invert(size_t k, double *factor)
 {
     int size = (int)k;
     int info = 0;
-    if (k == 0)
-        return;
-    dtrti2_("U", "N", &size, factor, &size, &info, 1, 1);
-    dlauu2_("U", &size, factor, &size, &info, 1);
+    if (k >= BLOCKED_ORDER) {
+        dpotri_("U", &size, factor, &size, &info, 1);
+    } else if (k > 0) {
+        dtrti2_("U", "N", &size, factor, &size, &info, 1, 1);
+        dlauu2_("U", &size, factor, &size, &info, 1);
+    }
     ef_symmetrise(k, factor);
 }
 

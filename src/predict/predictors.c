@@ -110,7 +110,7 @@ static bool fill_block(const ef_context *context, const ef_predictor_plan *plan,
     uint32_t rows[EF_BLOCK_ROWS];
     for (size_t i = 0; i < block->n; i++)
         rows[i] = (uint32_t)(block->first + i);
-    ef_selection selection = {rows, block->n, 0};
+    ef_selection selection = {.rows = rows, .count = block->n};
     const double *ones = plan->ones;
     const double **columns[] = {
         [EF_FROM_MEAN] = evaluate_equation(context, plan, EF_OUTCOME, selection, block->mean),

@@ -1,5 +1,6 @@
 /* What must hold for every method. */
 #include "base/options.h"
+#include "base/text.h"
 #include "support/cohort.h"
 
 #include <math.h>
@@ -181,6 +182,36 @@ static void a_clustered_copy_of_each_row_adds_nothing(void **state)
     }
 }
 
+/* A factor with many levels sorts the rows and skips zeros; its indicators, written out, do not. */
+static void a_wide_factor_equals_its_indicators(void **state)
+{
+    enum {
+        LEVELS = 20
+    };
+    ef_text written = {.context = *state};
+    ef_text_put(&written, "y ~ x");
+    for (int level = 1; level < LEVELS; level++)
+        ef_text_print(&written, " + as.numeric(extra == %d)", level);
+    const char *methods[] = {"tem", "iv", "biprobit", "tem"};
+    for (size_t m = 0; m < EF_COUNT(methods); m++) {
+        size_t n = m == 3 ? 52000 : 3000;
+        cohort data = m == 2 ? cohort_binary(*state, n) : cohort_typical(*state, n);
+        for (size_t row = 0; row < n; row++) {
+            data.extra[row] = (double)(row * row % 101 % LEVELS);
+            data.extra[row] = row % 3 ? data.extra[row] : (double)(row / 3 % LEVELS);
+            data.u[row] = (double)(row % 97 + 1);
+        }
+        const char *grouping = m % 2 ? "strata" : "cluster";
+        endofit_result *fits[2];
+        for (size_t i = 0; i < 2; i++)
+            fits[i] = cohort_fit(
+                &data,
+                usual_options("outcome", i ? ef_text_string(&written) : "y ~ x + factor(extra)",
+                              "method", methods[m], "weights", "u", grouping, "u", NULL));
+        check_same(fits[0], fits[1], NULL, 1e-5);
+    }
+}
+
 /* This checks every delta-method gradient too. */
 static void the_bootstrap_agrees_with_the_sandwich(void **state)
 {
@@ -208,6 +239,7 @@ int main(void)
         test_with_context(swapping_the_arms_mirrors_the_effect),
         test_with_context(integer_weights_equal_repeated_rows),
         test_with_context(a_clustered_copy_of_each_row_adds_nothing),
+        test_with_context(a_wide_factor_equals_its_indicators),
         test_with_context(the_bootstrap_agrees_with_the_sandwich),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
