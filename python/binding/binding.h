@@ -30,7 +30,7 @@ typedef struct {
 
 /* For PyArg_ParseTuple's "O&": fills in a held_table from (n_rows, columns). Release it whether or
  * not this succeeds. */
-int hold_table(PyObject *description, void *held);
+int hold_table(PyObject *description, void *address);
 void release_table(held_table *held);
 
 /* The columns of a table that the library returned, which this frees. NULL raises `error`. */

@@ -148,7 +148,7 @@ static PyObject *columns_in_use(PyObject *Py_UNUSED(module), PyObject *settings)
     const char **names =
         set_options(settings, &call) ? ef_columns_in_use(&context, call.options, &count) : NULL;
     PyObject *list = names ? PyList_New(0) : raise_error(&call.error);
-    for (size_t i = 0; list && i < count; i++)
+    for (size_t i = 0; names && list && i < count; i++)
         append_item(&list, PyUnicode_FromString(names[i]));
     ef_pool_free(&pool);
     end_call(&call);

@@ -34,7 +34,7 @@ static PyObject *wrap(output content)
 {
     output *self = PyMem_Malloc(sizeof *self);
     PyObject *capsule = self ? PyCapsule_New(self, CAPSULE, destroy) : PyErr_NoMemory();
-    if (capsule) {
+    if (self && capsule) {
         *self = content;
     } else {
         release(&content);

@@ -1,0 +1,164 @@
+# From a call's formulas and data to the options and columns of a request to the library.
+
+as_model_formula <- function(value, name, caller) {
+  if (is.character(value) && length(value) == 1 && !is.na(value)) {
+    parsed <- tryCatch(str2lang(value), error = function(e) {
+      fail("`", name, "` is not a formula: ", conditionMessage(e))
+    })
+    return(list(expression = parsed, environment = caller))
+  }
+  if (!inherits(value, "formula")) {
+    fail("`", name, "` must be a formula, not of class ", class(value)[1])
+  }
+  home <- if (is.null(environment(value))) caller else environment(value)
+  attributes(value) <- NULL
+  list(expression = if (name == "where") value[[length(value)]] else value, environment = home)
+}
+
+# A single value, such as a cut-off, or a list of levels. A term by itself is never one, since a
+# stray 0 or 1 would then be read as the intercept.
+is_constant <- function(value, name, formula, data) {
+  sizes <- if (is.data.frame(data)) setdiff(seq_len(most_levels), nrow(data)) else 1
+  if (!is_column(value, length(value)) || !length(value) %in% sizes) {
+    return(FALSE)
+  }
+  model <- formula$expression
+  is_model <- is.call(model) && identical(model[[1]], quote(`~`))
+  variables <- if (is_model) attr(stats::terms(eval(model), allowDotAsName = TRUE), "variables")
+  !name %in% as.character(Filter(is.name, as.list(variables)[-1]))
+}
+
+# A formula's text and its variables, found in the data or else where the formula was written. A
+# constant from there is written into the text.
+look_up <- function(formula, data) {
+  found <- list(variables = list(), complete = TRUE)
+  constants <- list()
+  for (name in all.vars(formula$expression)) {
+    value <- .subset2(data, name)
+    in_data <- !is.null(value)
+    if (!in_data) {
+      value <- get0(name, formula$environment)
+    }
+    if (is.null(value) || is.function(value)) {
+      found$complete <- FALSE
+    } else if (!in_data && is_constant(value, name, formula, data)) {
+      constants[[name]] <- as.vector(value)
+    } else {
+      found$variables[[name]] <- value
+    }
+  }
+  found$text <- deparse_exactly(do.call(substitute, list(formula$expression, constants)))
+  found
+}
+
+# Evaluates an argument such as `weights` in the data, and gives its value and its expression.
+evaluate_in <- function(data, expression, caller, home) {
+  outside <- setdiff(all.vars(expression), names(data))
+  enclosure <- if (all(vapply(outside, exists, NA, envir = caller))) caller else home
+  evaluate <- function(expression, enclosure) {
+    tryCatch(eval(expression, data, enclosure), error = function(e) {
+      fail("in ", deparse_exactly(expression), ": ", conditionMessage(e), kind = "input")
+    })
+  }
+  value <- evaluate(expression, enclosure)
+  if (inherits(value, "formula") && length(value) == 2) {
+    expression <- value[[2]]
+    value <- evaluate(expression, environment(value))
+  } else if (is.character(value) && length(value) == 1) {
+    expression <- as.name(value)
+    value <- evaluate(expression, enclosure)
+  }
+  list(value = value, expression = expression)
+}
+
+# The name under which a report shows an evaluated argument.
+column_name <- function(given, argument, variables) {
+  expression <- given$expression
+  name <- if (is.name(expression)) as.character(expression)
+  if (is.call(expression)) {
+    name <- deparse_exactly(expression)
+  }
+  usable <- !is.null(name) && nchar(name) <= 80 &&
+    (is.null(variables[[name]]) || identical(variables[[name]], given$value))
+  if (usable) name else paste0("(", argument, ")")
+}
+
+# Rows are left out by a condition, not removed, so that a survey keeps its whole design. Only
+# positions that repeat or reorder rows make new data.
+apply_subset <- function(request, given, data) {
+  keep <- given$value
+  if (!is.logical(keep)) {
+    if (is.character(keep)) {
+      keep <- match(keep, row.names(data))
+    }
+    rows <- if (is.numeric(keep)) seq_len(request$n_rows)[keep] else NA
+    if (anyNA(rows)) {
+      fail("`subset` must be a condition, or positions or names of rows", kind = "input")
+    }
+    if (is.unsorted(rows, strictly = TRUE)) {
+      request$columns <- take_rows(request$columns, rows)
+      request$n_rows <- length(rows)
+      request$row_names <- request$row_names[rows]
+      return(request)
+    }
+    keep <- replace(logical(request$n_rows), rows, TRUE)
+  }
+  check_column(keep, "subset", request$n_rows)
+  name <- column_name(given, "subset", request$columns)
+  request$columns[[name]] <- request$subset <- keep
+  condition <- deparse_exactly(as.name(name))
+  where <- request$options["where"]
+  request$options["where"] <- if (is.na(where)) condition else paste0(condition, " & (", where, ")")
+  request
+}
+
+count_rows <- function(data, variables) {
+  if (is.data.frame(data)) .row_names_info(data, 2L) else max(0, lengths(variables[1]))
+}
+
+# With the data's other columns, in which the library finds another letter case or a near spelling.
+with_others <- function(variables, data, n_rows) {
+  others <- if (is.list(data)) Filter(function(column) is_column(column, n_rows), as.list(data))
+  c(variables, others[setdiff(names(others), c(names(variables), ""))])
+}
+
+check_data <- function(data) {
+  if (!is.null(data) && !is.list(data) && !is.environment(data)) {
+    fail("`data` must be a data frame, not of class ", class(data)[1], kind = "input")
+  }
+}
+
+# `arguments` are options by value. `quoted` is a call of list() with those to evaluate in the data.
+new_request <- function(task, arguments, quoted, data, caller, call) {
+  check_data(data)
+  kinds <- option_kinds(arguments, task)
+  home <- as_model_formula(arguments$outcome, "outcome", caller)$environment
+  variables <- list()
+  complete <- TRUE
+  for (name in names(arguments)[kinds == "formula" & lengths(arguments) > 0]) {
+    found <- look_up(as_model_formula(arguments[[name]], name, caller), data)
+    arguments[[name]] <- found$text
+    variables[names(found$variables)] <- found$variables
+    complete <- complete && found$complete
+  }
+  n_rows <- count_rows(data, variables)
+  if (!complete) {
+    variables <- with_others(variables, data, n_rows)
+  }
+
+  quoted <- Filter(Negate(is.null), as.list(quoted)[-1])
+  given <- lapply(quoted, evaluate_in, data = data, caller = caller, home = home)
+  given <- Filter(function(one) !is.null(one$value), given)
+  for (name in setdiff(names(given), "subset")) {
+    arguments[[name]] <- column_name(given[[name]], name, variables)
+    variables[[arguments[[name]]]] <- given[[name]]$value
+  }
+
+  request <- list(
+    options = as_options(arguments, option_kinds(arguments, task)),
+    columns = as_columns(variables, n_rows, c(arguments$cluster, arguments$strata)),
+    n_rows = n_rows, call = call,
+    row_names = if (is.data.frame(data)) attr(data, "row.names") else seq_len(n_rows)
+  )
+  if (is.null(given$subset)) request else apply_subset(request, given$subset, data)
+}

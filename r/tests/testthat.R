@@ -1,0 +1,4 @@
+library(testthat)
+library(endofit)
+
+test_check("endofit")
