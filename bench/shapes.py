@@ -45,7 +45,7 @@ def make_data(shape: Shape) -> Path:
     if path.exists():
         return path
     lines = ["format = 1", "[settings]", f"n = {shape.n}", "[variables]"]
-    lines += [f"x{j} = round(rnorm(n), 3)" for j in range(shape.columns + shape.unused)]
+    lines += [f"x{j} = round(rnorm(n), 3)" for j in range(shape.columns)]
     lines += [
         f"site = floor(runif(n) * {shape.levels})",
         f"family = floor(runif(n) * {shape.n // 3})",
@@ -61,6 +61,11 @@ def make_data(shape: Shape) -> Path:
     scenario = path.with_suffix(".scenario")
     scenario.write_text("\n".join(lines) + "\n")
     subprocess.run([ENDOFIT, "simulate", scenario, f"--data={path}"], check=True)
+    if shape.unused:
+        head, *rows = path.read_text().splitlines()
+        with open(path, "w") as file:
+            print(head, *(f"u{j}" for j in range(shape.unused)), sep=",", file=file)
+            file.writelines(row + f",{row.split(',')[0]}" * shape.unused + "\n" for row in rows)
     return path
 
 
