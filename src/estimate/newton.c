@@ -22,24 +22,30 @@ static const double MOST_DAMPING = 1e8;
 /* For log sigma, atanh rho and the like, a quadratic is of no use further away than this. */
 static const double LONGEST_CONSTANT_STEP = 1;
 
-bool ef_solver_init(const ef_context *context, const ef_model *model, ef_solver *solver)
+bool ef_solver_init_with(const ef_context *context, const ef_model *model, bool with_outer,
+                         ef_solver *solver)
 {
     size_t k = model->k;
     *solver = (ef_solver){.context = context,
                           .model = model,
-                          .summer = ef_summer_new(context, model, false),
+                          .summer = ef_summer_new(context, model, with_outer),
                           .held = EF_NEW(context, bool, k),
                           .still = EF_NEW(context, bool, k),
                           .at.theta = EF_NEW(context, double, k),
                           .trial.theta = EF_NEW(context, double, k),
                           .factor = EF_NEW(context, double, k *k),
                           .step = EF_NEW(context, double, k)};
-    if (!ef_sums_init(context, k, false, &solver->at.sums) ||
-        !ef_sums_init(context, k, false, &solver->trial.sums))
+    if (!ef_sums_init(context, k, with_outer, &solver->at.sums) ||
+        !ef_sums_init(context, k, with_outer, &solver->trial.sums))
         return false;
     for (size_t j = 0; j < k; j++)
         solver->held[j] = model->parameters[j].held;
     return true;
+}
+
+bool ef_solver_init(const ef_context *context, const ef_model *model, ef_solver *solver)
+{
+    return ef_solver_init_with(context, model, false, solver);
 }
 
 static double limit_of(const ef_model *model, size_t j)

@@ -85,10 +85,14 @@ bool ef_analysis_infer(const ef_context *context, ef_detail detail, ef_analysis 
 
     /* One pass over a wider model serves both the covariance and the score tests. */
     ef_model wider = fit->model;
-    ef_variance variance;
-    if ((detail == EF_FULL_DETAIL && !ef_widen_model(context, &fit->model, &wider)) ||
-        !ef_variance_of(context, design, &fit->model, &wider, analysis->vcov != EF_VCOV_MODEL,
-                        &variance))
+    ef_variance variance = {0};
+    bool robust = analysis->vcov != EF_VCOV_MODEL;
+    if (detail == EF_FULL_DETAIL && !ef_widen_model(context, &fit->model, &wider))
+        return false;
+    if (analysis->sums)
+        variance.sums = *analysis->sums;
+    if (analysis->sums ? !ef_variance_from_sums(context, &fit->model, &wider, robust, &variance)
+                       : !ef_variance_of(context, design, &fit->model, &wider, robust, &variance))
         return false;
     if (!variance.covariance) {
         fit->status = ENDOFIT_NOT_IDENTIFIED;

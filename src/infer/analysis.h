@@ -20,6 +20,7 @@ typedef struct {
     ef_request request;
     ef_vcov vcov;
     ef_fit fit;
+    const ef_sums *sums; /* if not NULL, these save inference its pass over the rows */
     ef_summary summary;
     endofit_test tests[EF_MOST_DIAGNOSTICS]; /* those that do not follow from the summary */
     size_t n_tests;

@@ -172,13 +172,11 @@ static double *middle_of(const ef_context *context, const ef_model *model, size_
     return ef_sum_once(context, &expected, false, &sums) ? sums.information : NULL;
 }
 
-bool ef_variance_of(const ef_context *context, const ef_design *design, const ef_model *model,
-                    const ef_model *wider, bool robust, ef_variance *variance)
+bool ef_variance_from_sums(const ef_context *context, const ef_model *model, const ef_model *wider,
+                           bool robust, ef_variance *variance)
 {
     size_t k = model->k;
-    *variance = (ef_variance){.k = k};
-    if (!gather(context, &design->sampling, wider, robust || wider->k > k, &variance->sums))
-        return false;
+    *variance = (ef_variance){.k = k, .sums = variance->sums};
     double *information = ef_submatrix(context, wider->k, variance->sums.information, 0, k);
     variance->bread = information ? find_bread(context, model, information) : NULL;
     if (!variance->bread ||
@@ -200,4 +198,13 @@ bool ef_variance_of(const ef_context *context, const ef_design *design, const ef
             variance->covariance[i] *= dispersion;
     }
     return !ef_failed(context);
+}
+
+bool ef_variance_of(const ef_context *context, const ef_design *design, const ef_model *model,
+                    const ef_model *wider, bool robust, ef_variance *variance)
+{
+    *variance = (ef_variance){0};
+    return gather(context, &design->sampling, wider, robust || wider->k > model->k,
+                  &variance->sums) &&
+           ef_variance_from_sums(context, model, wider, robust, variance);
 }

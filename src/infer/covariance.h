@@ -20,6 +20,10 @@ typedef struct {
 bool ef_variance_of(const ef_context *context, const ef_design *design, const ef_model *model,
                     const ef_model *wider, bool robust, ef_variance *variance);
 
+/* The same from variance->sums, where those are known already. */
+bool ef_variance_from_sums(const ef_context *context, const ef_model *model, const ef_model *wider,
+                           bool robust, ef_variance *variance);
+
 /* Each parameter's scores, summed within units: [n_units * k]. With no `unit`, the units are rows.
  */
 double *ef_unit_scores(const ef_context *context, const ef_model *model, const uint32_t *unit,

@@ -136,11 +136,19 @@ static bool choose_terms(const tracer *state)
     return true;
 }
 
+/* A point's last Newton pass is so near its maximum that it serves for the covariance too, unless
+ * there is a sampling design to allow for. */
+static bool shares_pass(const tracer *state)
+{
+    return state->free.request.design->sampling.n_strata == 0;
+}
+
 static bool report_knot(tracer *state, const ef_knot *knot, size_t index)
 {
     ef_analysis analysis = state->free;
     analysis.fit = (ef_fit){.model = state->held, .deciding_term = state->free.fit.deciding_term};
     analysis.fit.model.theta = knot->theta;
+    analysis.sums = shares_pass(state) ? &state->solver.at.sums : NULL;
     analysis.fit.loglik = knot->value + ef_model_penalty(&state->held, knot->theta);
     analysis.fit.status = state->solver.converged && !state->solver.damped ? ENDOFIT_CONVERGED
                                                                            : ENDOFIT_NOT_CONVERGED;
@@ -233,13 +241,13 @@ static bool find_interval(tracer *state)
            find_interval_end(state, cut, 1, &state->out->profile_high);
 }
 
-static bool hold(tracer *state, size_t parameter)
+static bool hold(tracer *state, size_t parameter, bool with_outer)
 {
     state->parameter = parameter;
     if (!ef_model_copy(state->context, &state->free.fit.model, &state->held))
         return false;
     state->held.parameters[parameter].held = true;
-    return ef_solver_init(state->context, &state->held, &state->solver);
+    return ef_solver_init_with(state->context, &state->held, with_outer, &state->solver);
 }
 
 static bool trace(tracer *state, const endofit_table *table, const endofit_options *options)
@@ -258,10 +266,12 @@ static bool trace(tracer *state, const endofit_table *table, const endofit_optio
         return false;
     state->out->fit = ef_result_of(context, &state->free, EF_FULL_DETAIL);
     if (!state->out->fit || !choose_parameter(state, over_rho) || !choose_values(state, over_rho) ||
-        !choose_terms(state) || !hold(state, state->parameter) || !trace_points(state, over_rho))
+        !choose_terms(state) ||
+        !hold(state, state->parameter, shares_pass(state) && state->free.vcov == EF_VCOV_ROBUST) ||
+        !trace_points(state, over_rho))
         return false;
     const ef_part *rho = ef_model_part(&state->held, EF_ATANH_RHO, EF_BOTH_ARMS);
-    return rho->arms != EF_BOTH_ARMS || (hold(state, rho->first) && find_interval(state));
+    return rho->arms != EF_BOTH_ARMS || (hold(state, rho->first, false) && find_interval(state));
 }
 
 endofit_sensitivity *endofit_trace(const endofit_table *table, const endofit_options *options,

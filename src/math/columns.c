@@ -1,19 +1,21 @@
 #include "math/columns.h"
 
 #include "math/vector.h"
+#include "math/wide.h"
 
 /* 4 by 3 sums, 3 operands and one spare fill the 16 vector registers of AVX2. */
 enum {
     LANES = 4,
     TILE_A = 4,
-    TILE_B = 3
+    TILE_B = 3,
+    STRETCH = 1024 /* rows, so that long columns are read from memory once */
 };
 
 typedef double lanes __attribute__((vector_size(LANES * sizeof(double)), aligned(8), may_alias));
 #define LOAD(pointer) (*(const lanes *)(pointer))
 
 typedef struct {
-    size_t n;
+    size_t start, end;
     const double *const *a, *const *b;
     const double *weights;
     double *out;
@@ -24,8 +26,7 @@ typedef struct {
 EF_INLINE void sum_tile(const tile *at, size_t a_count, size_t b_count, bool weighted)
 {
     lanes sums[TILE_A][TILE_B] = {0};
-    size_t row = 0;
-    for (; row + LANES <= at->n; row += LANES) {
+    for (size_t row = at->start; row < at->end; row += LANES) {
         lanes b[TILE_B];
 #pragma GCC unroll 4
         for (size_t j = 0; j < b_count; j++) {
@@ -73,13 +74,15 @@ EF_INLINE void sum_any_tile(const tile *at, size_t a_count, size_t b_count, bool
         sum_tile_of_width(at, a_count, 1, weighted);
 }
 
-EF_VECTORISED static void cross_whole_vectors(size_t n, ef_columns a, const double *weights,
-                                              ef_columns b, bool upper, double *out, size_t stride)
+EF_VECTORISED static void cross_whole_vectors(size_t start, size_t end, ef_columns a,
+                                              const double *weights, ef_columns b, bool upper,
+                                              double *out, size_t stride)
 {
     for (size_t j = 0; j < b.count; j += TILE_B) {
         size_t a_count = upper && j + TILE_B < a.count ? j + TILE_B : a.count;
         for (size_t i = 0; i < a_count; i += TILE_A) {
-            tile at = {n, a.columns + i, b.columns + j, weights, out + i + j * stride, stride};
+            tile at = {start, end, a.columns + i, b.columns + j, weights, out + i + j * stride,
+                       stride};
             if (weights)
                 sum_any_tile(&at, a_count - i, b.count - j, true);
             else
@@ -91,8 +94,12 @@ EF_VECTORISED static void cross_whole_vectors(size_t n, ef_columns a, const doub
 void ef_cross(size_t n, ef_columns a, const double *weights, ef_columns b, bool upper, double *out,
               size_t stride)
 {
-    cross_whole_vectors(n, a, weights, b, upper, out, stride);
-    for (size_t row = n - n % LANES; row < n; row++) {
+    size_t whole = n - n % LANES;
+    for (size_t start = ef_cross_wide(n, a, weights, b, upper, out, stride); start < whole;
+         start += STRETCH)
+        cross_whole_vectors(start, start + STRETCH < whole ? start + STRETCH : whole, a, weights, b,
+                            upper, out, stride);
+    for (size_t row = whole; row < n; row++) {
         for (size_t j = 0; j < b.count; j++) {
             double factor = b.columns[j][row] * (weights ? weights[row] : 1);
             for (size_t i = 0; i < (upper ? j + 1 : a.count); i++)

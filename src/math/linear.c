@@ -6,8 +6,6 @@
 
 /* The last arguments are the lengths that Fortran passes with characters. */
 void dpotf2_(const char *, const int *, double *, const int *, int *, size_t);
-void dpotrf_(const char *, const int *, double *, const int *, int *, size_t);
-void dpotri_(const char *, const int *, double *, const int *, int *, size_t);
 void dtrti2_(const char *, const char *, const int *, double *, const int *, int *, size_t, size_t);
 void dlauu2_(const char *, const int *, double *, const int *, int *, size_t);
 void dtrsv_(const char *, const char *, const char *, const int *, const double *, const int *,
@@ -15,9 +13,11 @@ void dtrsv_(const char *, const char *, const char *, const int *, const double 
 void dsyev_(const char *, const char *, const int *, double *, const int *, double *, double *,
             const int *, int *, size_t, size_t);
 
-/* Below this order LAPACK's unblocked routines are as fast, and no BLAS starts threads for them. */
+/* Only LAPACK's unblocked routines are used. A BLAS runs the others on threads of its own, whose
+ * number changes the last digits. */
 enum {
-    BLOCKED_ORDER = 128
+    PANEL = 32,
+    CHUNK = 96
 };
 
 void ef_symmetrise(size_t k, double *matrix)
@@ -33,23 +33,50 @@ void ef_isolate(size_t k, double *matrix, size_t j)
         matrix[i + j * k] = matrix[j + i * k] = i == j;
 }
 
-bool ef_cholesky(size_t k, double *matrix)
-{
-    int size = (int)k;
-    int info = 0;
-    if (k > 0)
-        (k < BLOCKED_ORDER ? dpotf2_ : dpotrf_)("U", &size, matrix, &size, &info, 1);
-    for (size_t j = 0; info == 0 && j < k; j++)
-        info = !isfinite(matrix[j + j * k]);
-    return info == 0;
-}
-
 static void solve_triangle(const char *transpose, size_t order, const double *factor, size_t stride,
                            double *vector)
 {
     if (order > 0)
         dtrsv_("U", transpose, "N", &(int){(int)order}, factor, &(int){(int)stride}, vector,
                &(int){1}, 1, 1, 1);
+}
+
+/* Takes from `height` rows of the matrix, from `first` on, the share of the factor's earlier rows.
+ */
+static void eliminate(size_t k, double *matrix, size_t first, size_t height)
+{
+    const double *left[PANEL];
+    for (size_t i = 0; i < height; i++)
+        left[i] = matrix + (first + i) * k;
+    for (size_t start = first; start < k; start += CHUNK) {
+        const double *right[CHUNK];
+        size_t width = k - start < CHUNK ? k - start : CHUNK;
+        for (size_t j = 0; j < width; j++)
+            right[j] = matrix + (start + j) * k;
+        double products[PANEL * CHUNK] = {0};
+        ef_cross(first, (ef_columns){left, height}, NULL, (ef_columns){right, width}, false,
+                 products, PANEL);
+        for (size_t j = 0; j < width; j++)
+            for (size_t i = 0; i < height && first + i <= start + j; i++)
+                matrix[first + i + (start + j) * k] -= products[i + j * PANEL];
+    }
+}
+
+bool ef_cholesky(size_t k, double *matrix)
+{
+    int info = 0;
+    for (size_t first = 0; first < k && info == 0; first += PANEL) {
+        size_t height = k - first < PANEL ? k - first : PANEL;
+        double *corner = matrix + first + first * k;
+        if (first > 0)
+            eliminate(k, matrix, first, height);
+        dpotf2_("U", &(int){(int)height}, corner, &(int){(int)k}, &info, 1);
+        for (size_t j = first + height; j < k && info == 0; j++)
+            solve_triangle("T", height, corner, k, matrix + first + j * k);
+    }
+    for (size_t j = 0; info == 0 && j < k; j++)
+        info = !isfinite(matrix[j + j * k]);
+    return info == 0;
 }
 
 void ef_cholesky_solve(size_t k, const double *factor, double *vector)
@@ -62,9 +89,7 @@ void ef_cholesky_invert(size_t k, double *factor)
 {
     int size = (int)k;
     int info = 0;
-    if (k >= BLOCKED_ORDER) {
-        dpotri_("U", &size, factor, &size, &info, 1);
-    } else if (k > 0) {
+    if (k > 0) {
         dtrti2_("U", "N", &size, factor, &size, &info, 1, 1);
         dlauu2_("U", &size, factor, &size, &info, 1);
     }

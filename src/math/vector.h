@@ -9,6 +9,10 @@
 /* Compiles a static function for AVX-512, AVX2 and any x86-64; the loader picks one. */
 #define EF_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 
+/* For a function that is to be called only if EF_HAS_AVX512. */
+#define EF_FOR_AVX512 __attribute__((target("arch=x86-64-v4")))
+#define EF_HAS_AVX512 __builtin_cpu_supports("x86-64-v4")
+
 /* glibc has vector versions of these, but declares them only under -ffast-math. */
 #define EF_HAS_VECTOR_FORM(name) __attribute__((simd("notinbranch"), const)) double name(double)
 EF_HAS_VECTOR_FORM(exp);
@@ -20,6 +24,8 @@ EF_HAS_VECTOR_FORM(erfc);
 
 #ifndef EF_VECTORISED
 #define EF_VECTORISED
+#define EF_FOR_AVX512
+#define EF_HAS_AVX512 0
 #endif
 
 /* For a helper of an EF_VECTORISED function, so that each version has its own copy. */

@@ -2,8 +2,8 @@
 #include "support/cohort.h"
 
 enum {
-    ROWS = 37,
-    WIDEST = 9
+    ROWS = 1293, /* past one stretch, and no whole number of vectors */
+    WIDEST = 19
 };
 
 static void check_shape(const double *const *columns, size_t a_count, size_t b_count, bool upper)
@@ -17,7 +17,7 @@ static void check_shape(const double *const *columns, size_t a_count, size_t b_c
             double want = 0;
             for (size_t row = 0; row < ROWS; row++)
                 want += columns[i][row] * columns[j][row] * (weights ? weights[row] : 1);
-            assert_near(out[i + j * WIDEST], want, 1e-12);
+            assert_near(out[i + j * WIDEST], want, 1e-10);
         }
     }
 }
