@@ -17,10 +17,9 @@ endofit <- function(outcome, treatment, data = NULL, effect = NULL, method = NUL
 
 run_fit <- function(request) {
   answer <- call_library("fit", request)
-  fit <- named_result(answer$value)
+  fit <- named_result(answer$value, answer$covariance)
   fit$report <- answer$report
   fit$saved <- answer$saved
-  fit$why_unsaved <- answer$message
   fit$call <- request$call
   fit$request <- request
   class(fit) <- "endofit"
@@ -28,13 +27,12 @@ run_fit <- function(request) {
 }
 
 # One fit's JSON, with `coefficients` and `covariance` as R's models have them.
-named_result <- function(result) {
+named_result <- function(result, covariance = unlist(result$covariance)) {
   result$estimates <- estimates <- result$coefficients
   names <- make.unique(paste(estimates$equation, estimates$term, sep = ":"))
   result$coefficients <- stats::setNames(as.double(estimates$estimate), names)
   size <- length(names)
-  result$covariance <- matrix(as.double(unlist(result$covariance)), size, size, FALSE)
-  dimnames(result$covariance) <- list(names, names)
+  result$covariance <- matrix(as.double(covariance), size, size, dimnames = list(names, names))
   result$df <- if (isTRUE(result$df >= 0)) result$df else Inf
   result
 }

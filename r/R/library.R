@@ -8,6 +8,7 @@ uses <- c(fit = 2L, compare = 4L, sensitivity = 8L, simulate = 16L)
 .onLoad <- function(libname, pkgname) {
   session$pid <- Sys.getpid()
   session$options <- lapply(uses, function(bit) .Call(c_options, bit))
+  session$all_options <- .Call(c_options, sum(uses))
 }
 
 # OpenMP's threads do not survive a fork, and a child that asked for them would wait for ever.
@@ -58,8 +59,9 @@ in_r_words <- function(text) {
   if (!grepl("--", text, fixed = TRUE)) {
     return(text)
   }
-  known <- do.call(rbind, session$options)
-  for (i in which(!duplicated(known$name))) {
+  known <- session$all_options
+  mentioned <- vapply(paste0("--", known$name), grepl, NA, text, fixed = TRUE)
+  for (i in which(mentioned)) {
     flag <- paste0("--", known$name[i], "(?![a-z-])")
     name <- chartr("-", "_", known$name[i])
     example <- switch(known$kind[i],

@@ -39,7 +39,11 @@ own_rows <- function(fit) {
 
 predictions <- function(fit, newdata, level) {
   if (is.na(fit$saved)) {
-    fail("this fit gives no predictions: ", in_r_words(fit$why_unsaved), kind = "input")
+    fail(
+      "only a converged fit with standard errors gives predictions, and this one's status is ",
+      fit$status, "; its warnings say what to change",
+      kind = "input"
+    )
   }
   request <- if (is.null(newdata)) own_rows(fit) else new_rows(fit, newdata)
   request$options <- c(level = option_text(level, "level", "number"))

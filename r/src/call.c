@@ -2,6 +2,8 @@
  * however R leaves: by a return, an error or an interrupt. */
 #include "call.h"
 
+#include "deferred.h"
+
 #include <setjmp.h>
 #include <string.h>
 
@@ -16,7 +18,7 @@ typedef struct {
     endofit_comparison *comparison;
     endofit_sensitivity *sensitivity;
     endofit_simulation *simulation;
-    char *json, *report, *saved;
+    char *json, *report;
     json_t *document;
 } call;
 
@@ -26,7 +28,6 @@ static void release(void *data)
     json_decref(state->document);
     endofit_free(state->json);
     endofit_free(state->report);
-    endofit_free(state->saved);
     endofit_result_free(state->result);
     endofit_comparison_free(state->comparison);
     endofit_sensitivity_free(state->sensitivity);
@@ -70,15 +71,13 @@ static bool keep_going(size_t done, size_t total, void *data)
 
 static void fit(call *state)
 {
-    endofit_error *error = &state->error;
-    const endofit_result *result = state->result = endofit_fit(state->table, state->options, error);
-    if (!result || !(state->json = endofit_result_format(result, ENDOFIT_FORMAT_JSON, error)) ||
-        !(state->report = endofit_result_format(result, ENDOFIT_FORMAT_TEXT, error)))
+    state->result = endofit_fit(state->table, state->options, &state->error);
+    if (!state->result)
         return;
-    /* A fit that cannot be saved is still a result. The message is kept for predict(). */
-    state->saved = endofit_result_save(result, error);
-    if (error->code != ENDOFIT_NO_MEMORY)
-        error->code = ENDOFIT_OK;
+    /* The covariance is copied as numbers, since it is slow to print and parse when large. */
+    endofit_result brief = *state->result;
+    brief.covariance = NULL;
+    state->json = endofit_result_format(&brief, ENDOFIT_FORMAT_JSON, &state->error);
 }
 
 static void compare(call *state)
@@ -182,13 +181,20 @@ static SEXP run(void *data)
     if (state->interrupted)
         R_ContinueUnwind(state->unwinding);
 
-    const char *names[] = {"code", "message", "value", "report", "saved", ""};
+    const char *names[] = {"code", "message", "value", "report", "saved", "covariance", ""};
     SEXP answer = PROTECT(Rf_mkNamed(VECSXP, names));
     SET_VECTOR_ELT(answer, 0, Rf_ScalarInteger((int)state->error.code));
     SET_VECTOR_ELT(answer, 1, Rf_ScalarString(ef_r_chars(state->error.message)));
     SET_VECTOR_ELT(answer, 2, value_of(state));
     SET_VECTOR_ELT(answer, 3, Rf_ScalarString(ef_r_chars(state->report)));
-    SET_VECTOR_ELT(answer, 4, Rf_ScalarString(ef_r_chars(state->saved)));
+    if (state->result) {
+        size_t size = state->result->covariance ? state->result->n_coefficients : 0;
+        SET_VECTOR_ELT(answer, 5, ef_r_from_numbers(state->result->covariance, size * size));
+        SEXP owner = PROTECT(ef_r_adopt_result(&state->result));
+        SET_VECTOR_ELT(answer, 3, ef_r_deferred_text(owner, EF_R_REPORT));
+        SET_VECTOR_ELT(answer, 4, ef_r_deferred_text(owner, EF_R_SAVED));
+        UNPROTECT(1);
+    }
     UNPROTECT(1);
     return answer;
 }

@@ -4,7 +4,8 @@
 #include "convert.h"
 
 /* Runs a task on a list of columns, with options as a named character vector. `subject` is a
- * scenario or a saved model. Returns list(code, message, value, report, saved). */
+ * scenario or a saved model. Returns list(code, message, value, report, saved, covariance), of
+ * which only a fit has the last two. */
 SEXP ef_r_call(SEXP task, SEXP columns, SEXP n_rows, SEXP settings, SEXP subject);
 
 #endif

@@ -11,6 +11,9 @@
 /* Adds a named list of numeric, logical, factor and text vectors. Doubles are borrowed. */
 bool ef_r_add_columns(endofit_table *table, SEXP columns, endofit_error *error);
 
+/* NaN becomes NA. */
+SEXP ef_r_from_numbers(const double *numbers, size_t n_rows);
+
 SEXP ef_r_from_table(const endofit_table *table);
 
 /* An array of objects becomes a data frame, an array of scalars a vector, and null NA. */

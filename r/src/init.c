@@ -1,7 +1,7 @@
 /* The library's lists of options and scenarios, and the routines that R may call. */
 #include "call.h"
+#include "deferred.h"
 
-#include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
 
 static SEXP new_text_frame(const char **names, size_t n_rows)
@@ -72,4 +72,5 @@ attribute_visible void R_init_endofit(DllInfo *library)
     R_registerRoutines(library, NULL, ROUTINES, NULL, NULL);
     R_useDynamicSymbols(library, FALSE);
     R_forceSymbols(library, TRUE);
+    ef_r_register_deferred(library);
 }

@@ -75,7 +75,7 @@ bool ef_r_add_columns(endofit_table *table, SEXP columns, endofit_error *error)
     return true;
 }
 
-static SEXP from_numbers(const double *numbers, size_t n_rows)
+SEXP ef_r_from_numbers(const double *numbers, size_t n_rows)
 {
     SEXP vector = Rf_allocVector(REALSXP, (R_xlen_t)n_rows);
     double *out = REAL(vector);
@@ -124,7 +124,7 @@ SEXP ef_r_from_table(const endofit_table *table)
         const endofit_column *column = endofit_table_column(table, (size_t)i);
         SET_STRING_ELT(names, i, ef_r_chars(column->name));
         SET_VECTOR_ELT(frame, i,
-                       column->numbers ? from_numbers(column->numbers, n_rows)
+                       column->numbers ? ef_r_from_numbers(column->numbers, n_rows)
                                        : from_factor(column, n_rows));
     }
     Rf_setAttrib(frame, R_NamesSymbol, names);

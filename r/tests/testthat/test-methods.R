@@ -38,9 +38,19 @@ test_that("update changes the outcome's formula and other arguments", {
   expect_same_fit(update(clustered, cluster = NULL))
 })
 
-test_that("a fit survives saveRDS", {
+test_that("a fit that did not converge warns, and gives no predictions", {
+  data <- transform(cohort, statin = ldl > 130)
+  fit <- suppressWarnings(endofit(outcome, treatment, data))
+  expect_false(fit$status == "converged")
+  expect_true(fit$status %in% fit$warnings$code)
+  expect_identical(dim(vcov(fit)), rep(length(coef(fit)), 2))
+  expect_error(predict(fit), fit$status, class = "endofit_error_input")
+})
+
+test_that("a fit survives saveRDS before its report and model were first read", {
   file <- tempfile()
-  saveRDS(plain, file)
+  saveRDS(endofit(outcome, treatment, cohort), file)
+  gc()
   restored <- readRDS(file)
   expect_identical(predict(restored, type = "all"), predict(plain, type = "all"))
   expect_output(print(summary(restored)), "Outcome equation")
