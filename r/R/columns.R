@@ -2,21 +2,24 @@
 
 most_levels <- 1000
 
-# As factor(), but it hashes the rows once when the first of them show every level. An identifier's
-# levels can be in any order, so they skip the slow sorting by locale.
+# An identifier's levels can be in any order, so they skip the slow sorting by locale.
+levels_of <- function(text) {
+  levels <- unique(text)
+  levels <- levels[!is.na(levels) & nzchar(levels)]
+  if (length(levels) <= most_levels) sort(levels) else levels
+}
+
+# As factor(), but it hashes the rows once when the first of them show every level.
 factor_of_text <- function(text) {
-  levels <- unique(utils::head(text, most_levels))
+  levels <- levels_of(text[seq_len(most_levels)])
   codes <- match(text, levels)
-  if (anyNA(codes)) {
-    later <- which(is.na(codes))
-    levels <- c(levels, unique(text[later]))
-    codes[later] <- match(text[later], levels)
+  later <- if (anyNA(codes)) levels_of(text[is.na(codes)])
+  if (length(later) > 0) {
+    levels <- levels_of(c(levels, later))
+    codes <- match(text, levels)
   }
-  sorted <- levels[!is.na(levels) & nzchar(levels)]
-  if (length(sorted) <= most_levels) {
-    sorted <- sort(sorted)
-  }
-  structure(match(levels, sorted)[codes], levels = sorted, class = "factor")
+  attributes(codes) <- list(levels = levels, class = "factor")
+  codes
 }
 
 # Text that mixes numbers and words is left for the library, which refuses "<0.5" among
