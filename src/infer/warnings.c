@@ -214,7 +214,7 @@ static void warn_of_diagnostics(const ef_report *report)
     if (skewed || tailed)
         ef_report_warn(report, "non_normal_errors",
                        "The errors %s. The model can mistake that for endogeneity, which biases "
-                       "rho, the effect and the terms that predict treatment. Run the same command "
+                       "rho, the effect and the terms that predict treatment. Fit again "
                        "with --errors flexible%s, and trust what the two fits agree on.",
                        skewed ? "are skewed" : "have tails unlike the normal's",
                        by_arm ? " in place of by-arm" : "");
@@ -223,7 +223,7 @@ static void warn_of_diagnostics(const ef_report *report)
             report, "proportional_effect",
             "The effect seems to depend on the untreated value, as when a drug takes off "
             "a percentage. An additive effect then distorts every coefficient of the "
-            "outcome. Run the same command with --proportional.");
+            "outcome. Fit again with --proportional.");
 }
 
 static void warn_of_figures(const ef_report *report)
