@@ -64,7 +64,11 @@ def fit(
     """
     options.update(outcome=outcome, treatment=treatment, effect=effect, as_written=as_written)
     options.update(method=method, weights=weights, cluster=cluster, strata=strata)
-    result = Result(*_analyse("fit", data, options))
+
+    def refit(level: float) -> Result:
+        return Result(*_analyse("fit", data, options | {"level": level}))
+
+    result = Result(*_analyse("fit", data, options), refit)
     _warn(result.warnings)
     return result
 

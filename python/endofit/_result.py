@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, cast
 
@@ -28,8 +28,15 @@ class Result(Report):
     "boundary", "not_identified" or "not_converged"; only the first gives estimates to use.
     """
 
-    def __init__(self, output: _core.Output, data: Data, columns: Sequence[str]) -> None:
+    def __init__(
+        self,
+        output: _core.Output,
+        data: Data,
+        columns: Sequence[str],
+        refit: Callable[[float], Result] | None = None,
+    ) -> None:
         super().__init__(output)
+        self._refit = refit
         self._data: Data | None = data
         self._columns = columns
         self._saved: str | EndofitError | None = None
@@ -122,14 +129,22 @@ class Result(Report):
     def pvalues(self) -> pd.Series:
         return self._column("p_value")
 
-    def conf_int(self, alpha: float | None = None) -> pd.DataFrame:
-        """The intervals at the fit's `level`, in columns 0 and 1."""
-        if alpha is not None and not math.isclose(1 - alpha, self.level):
+    def _at_level(self, level: float) -> Result:
+        """The library works out every interval, since those of rho and sigma are not symmetric."""
+        if math.isclose(level, self.level):
+            return self
+        other = self._refit(level) if self._refit else None
+        if other is None or not (other.params.equals(self.params) and other.bse.equals(self.bse)):
             raise UsageError(
-                f"this fit has {100 * self.level:g}% intervals; for alpha={alpha:g}, "
-                f"fit with level={1 - alpha:g}"
+                f"this result has {100 * self.level:g}% intervals, and cannot repeat its fit on "
+                f"the same data for others; fit with level={level:g}"
             )
-        return pd.DataFrame({0: self._column("conf_low"), 1: self._column("conf_high")})
+        return other
+
+    def conf_int(self, alpha: float | None = None) -> pd.DataFrame:
+        """The intervals, in columns 0 and 1. A level other than the fit's takes a new fit."""
+        fit = self if alpha is None else self._at_level(1 - alpha)
+        return pd.DataFrame({0: fit._column("conf_low"), 1: fit._column("conf_high")})
 
     def cov_params(self) -> pd.DataFrame:
         index = self._index.copy()
@@ -195,7 +210,8 @@ class Result(Report):
 
     def __getstate__(self) -> dict[str, Any]:
         kept = {name: getattr(self, name) for name in ("status", "warnings", "_columns")}
-        return super().__getstate__() | kept | {"_data": None, "_saved": self._try_saving()}
+        without_rows = {"_data": None, "_refit": None, "_saved": self._try_saving()}
+        return super().__getstate__() | kept | without_rows
 
     def _repr_html_(self) -> str:
         sample = self.sample

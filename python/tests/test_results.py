@@ -3,6 +3,7 @@
 import gc
 import pickle
 import re
+from statistics import NormalDist
 
 import endofit
 import numpy as np
@@ -34,14 +35,22 @@ def test_parts_agree(result):
     assert result.maxima.loglik[1] == pytest.approx(result.llf)
     assert "rho" in set(result.tests.name)
     assert result.smooths.empty and result.curves.empty
-    assert str(result.summary()) == result.summary().as_text().rstrip()
 
 
-def test_intervals_are_only_given_at_their_level(cohort, result):
-    with pytest.raises(endofit.UsageError, match="level=0.9"):
-        result.conf_int(alpha=0.1)
-    narrow = endofit.fit(cohort, **MODEL, level=0.9).conf_int(alpha=0.1)
-    assert (narrow[0] > result.conf_int(0.05)[0]).all()
+def test_intervals_at_another_level_need_the_same_data(cohort, result):
+    half_width = NormalDist().inv_cdf(0.95) * result.bse["outcome"]
+    upper = result.conf_int(alpha=0.1)[1]["outcome"]
+    np.testing.assert_allclose(upper, result.params["outcome"] + half_width, equal_nan=False)
+    restored = pickle.loads(pickle.dumps(result))
+    cohort["ldl"] += 1
+    for stale in (restored, result):
+        assert stale.conf_int(0.05).equals(result.conf_int())
+        with pytest.raises(endofit.UsageError, match="level=0.9"):
+            stale.conf_int(alpha=0.1)
+
+
+def test_printed_advice_names_keywords(result):
+    assert "`as_written` leaves them out" in str(result.summary())
 
 
 def test_curves(cohort):
