@@ -50,8 +50,7 @@ def main() -> None:
         report("MEPS with 8 smooths, fit call", time_fit(meps, options, 9), peer, "gjrm")
     for n in (250_000, 1_000_000):
         usage = time_command([ENDOFIT, "fit", scenario_data(n, "registry"), *flags(REGISTRY)], 3)
-        case = f"{n:,} rows with 4 smooths, whole command ({usage.megabytes:.0f} MB)"
-        print(f"| {case} | {harness.show_time(usage.seconds)} | | |")
+        harness.report_alone(f"{n:,} rows with 4 smooths, whole command", usage)
 
 
 if __name__ == "__main__":

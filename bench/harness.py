@@ -106,3 +106,7 @@ def report(case: str, ours: float, peer: float | None, peer_name: str = "") -> N
     theirs = "not installed" if peer is None else show_time(peer)
     ratio = "" if peer is None else f"{peer / ours:.{0 if peer > 10 * ours else 1}f}x"
     print(f"| {case} | {show_time(ours)} | {peer_name} {theirs} | {ratio} |", flush=True)
+
+
+def report_alone(case: str, usage: Usage) -> None:
+    print(f"| {case} ({usage.megabytes:.0f} MB) | {show_time(usage.seconds)} | | |", flush=True)

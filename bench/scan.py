@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import ENDOFIT, SCRATCH, prepare, report, time_command
+from harness import ENDOFIT, SCRATCH, prepare, report, report_alone, time_command
 from scan_data import COVARIATES, MODEL, draw_variants, write_bed, write_phenotypes
 
 THREADS = str(len(os.sched_getaffinity(0)))
@@ -60,13 +60,13 @@ def race_on_bgen(prefix: Path) -> None:
 
 
 def measure_scale() -> None:
-    n, few, many = 500_000, 500, 2_500
+    n, few, many = 500_000, 1_000, 9_000
     usages = [
         time_command(ours(n, "--bed", genotypes(f"wide-{count}", n, count)), 3)
         for count in (few, many)
     ]
     for count, usage in zip((few, many), usages):
-        report(f"scan, {n:,} x {count:,}, peak {usage.megabytes:.0f} MB", usage.seconds, None)
+        report_alone(f"scan, {n:,} x {count:,}", usage)
     hours = (usages[1].seconds - usages[0].seconds) / (many - few) * 10_000_000 / 3600
     print(f"\nProjection for {n:,} x 10,000,000 on {THREADS} threads: {hours:.1f} hours")
 

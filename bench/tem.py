@@ -48,8 +48,7 @@ def main() -> None:
         compare("TEM, NHANES", nhanes, NHANES, READ_CSV, NHANES_PEER, 5)
     compare("CSEM, a million rows", large, SCENARIO, FREAD, SCENARIO_PEER, 1)
     usage = time_command([ENDOFIT, "fit", scenario_data(10_000_000), *flags(SCENARIO)], 3)
-    case = f"CSEM, ten million rows, whole command ({usage.megabytes:.0f} MB)"
-    print(f"| {case} | {harness.show_time(usage.seconds)} | | |")
+    harness.report_alone("CSEM, ten million rows, whole command", usage)
 
 
 if __name__ == "__main__":

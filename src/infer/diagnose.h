@@ -8,6 +8,9 @@ enum {
     EF_MOST_DIAGNOSTICS = 3
 };
 
+/* The three tests together raise a false alarm in 1% of sound fits. */
+#define EF_DIAGNOSTIC_LEVEL (0.01 / 3)
+
 /* A copy with the parameters to test at its end, at values that change nothing. */
 bool ef_widen_model(const ef_context *context, const ef_model *model, ef_model *wider);
 

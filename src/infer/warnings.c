@@ -1,14 +1,12 @@
 /* What a user must know before trusting a fit, in words. */
 #include "base/text.h"
+#include "infer/diagnose.h"
 #include "infer/what_if.h"
 
 #include <math.h>
 
 /* Staiger and Stock's (1997) rule of thumb for an F statistic. */
 static const double WEAK_INSTRUMENTS = 10;
-
-/* Three score tests run on every fit. Together they raise a false alarm in 1% of sound ones. */
-static const double DIAGNOSTIC_LEVEL = 0.01 / 3;
 
 enum {
     MOST_NAMED = 8
@@ -208,8 +206,8 @@ static double p_value_of(const ef_report *report, const char *name)
 
 static void warn_of_diagnostics(const ef_report *report)
 {
-    bool skewed = p_value_of(report, "skewness") < DIAGNOSTIC_LEVEL;
-    bool tailed = p_value_of(report, "tails") < DIAGNOSTIC_LEVEL;
+    bool skewed = p_value_of(report, "skewness") < EF_DIAGNOSTIC_LEVEL;
+    bool tailed = p_value_of(report, "tails") < EF_DIAGNOSTIC_LEVEL;
     bool by_arm = ef_option_is(report->request->options, EF_OPTION_ERRORS, "by-arm");
     if (skewed || tailed)
         ef_report_warn(report, "non_normal_errors",
@@ -218,7 +216,7 @@ static void warn_of_diagnostics(const ef_report *report)
                        "with --errors flexible%s, and trust what the two fits agree on.",
                        skewed ? "are skewed" : "have tails unlike the normal's",
                        by_arm ? " in place of by-arm" : "");
-    if (p_value_of(report, "proportional") < DIAGNOSTIC_LEVEL)
+    if (p_value_of(report, "proportional") < EF_DIAGNOSTIC_LEVEL)
         ef_report_warn(
             report, "proportional_effect",
             "The effect seems to depend on the untreated value, as when a drug takes off "

@@ -2,9 +2,11 @@
 
 #include "base/file.h"
 #include "estimate/joint.h"
+#include "infer/diagnose.h"
 #include "math/columns.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <string.h>
 
 static const char FORMAT[] = "endofit-null";
@@ -112,6 +114,32 @@ static void describe(const ef_fit *fit, const endofit_options *options, ef_scan_
                      total > 0 ? "raises" : "lowers", ef_option_text(options, EF_OPTION_DIRECTION));
 }
 
+/* Null variants are safe under a wrong model, but those that change who is treated are not. */
+static bool diagnose(const ef_context *context, const ef_design *design, const ef_model *model,
+                     ef_scan_notes *notes)
+{
+    ef_model wider;
+    ef_variance variance = {0};
+    if (!ef_widen_model(context, model, &wider) ||
+        (wider.k > model->k && !ef_variance_of(context, design, model, &wider, true, &variance)))
+        return false;
+    endofit_test tests[EF_MOST_DIAGNOSTICS];
+    double df = design->sampling.unit ? (double)design->sampling.n_units - 1 : INFINITY;
+    size_t count = variance.covariance ? ef_score_tests(context, &wider, &variance, df, tests) : 0;
+    bool shaped = false;
+    bool scaled = false;
+    for (size_t i = 0; i < count; i++)
+        *(strcmp(tests[i].name, "proportional") == 0 ? &scaled : &shaped) |=
+            tests[i].p_value < EF_DIAGNOSTIC_LEVEL;
+    if (shaped || scaled)
+        ef_scan_note(notes,
+                     "The model without variants fits poorly: %s. A variant that only changes who "
+                     "is treated can then seem to change the outcome. Scan again with %s.",
+                     shaped ? "its errors are not normal" : "the effect seems proportional",
+                     shaped ? "--errors flexible" : "--proportional");
+    return !ef_failed(context);
+}
+
 bool ef_null_fit(const ef_context *context, const ef_people *people, const endofit_options *options,
                  ef_scan_notes *notes, ef_fit *fit)
 {
@@ -127,5 +155,6 @@ bool ef_null_fit(const ef_context *context, const ef_people *people, const endof
                        "tested; endofit fit shows why, and --fix can hold rho or the effect",
                        endofit_status_name(fit->status));
     describe(fit, options, notes);
-    return !target || save(context, target, people->checksum, fit);
+    return diagnose(context, &people->design, &fit->model, notes) &&
+           (!target || save(context, target, people->checksum, fit));
 }

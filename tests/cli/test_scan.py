@@ -130,6 +130,15 @@ def test_null_variants_are_calibrated(tmp_path):
     assert 0.04 < np.mean(p < 0.05) < 0.06
 
 
+def test_skewed_errors_get_advice(study, tmp_path):
+    assert "fits poorly" not in study.scan(tmp_path / "out.tsv").stderr
+    skew = 2 * study.columns["y"].std() * np.random.default_rng(4).exponential(size=len(study.ids))
+    table = write_table(tmp_path / "skewed.tsv", study.columns | {"y": study.columns["y"] + skew})
+    assert (
+        "Scan again with --errors flexible" in study.scan(tmp_path / "out.tsv", table=table).stderr
+    )
+
+
 # ---- Input
 
 

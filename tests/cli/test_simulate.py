@@ -59,7 +59,7 @@ def test_every_format_has_the_same_rows():
     assert len(rows) == sum(len(study[part]) for part in ("results", "effects", "tests"))
     assert float(rows[1]["rmse"]) == study["results"][1]["rmse"]
     assert "| x1" in run(*words, "markdown").stdout
-    assert r"effect\_modification" in run(*words, "latex").stdout
+    assert r"effect\_\allowbreak{}modification" in run(*words, "latex").stdout
 
 
 def test_the_data_are_those_of_the_first_replicate(tmp_path):

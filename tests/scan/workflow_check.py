@@ -28,14 +28,14 @@ exec "$REAL_ENDOFIT" "$@"
 
 
 def main(folder, options):
-    data = folder / "it's $(touch injected) \"data\""
+    data = folder / '$(touch injected) "data"'
     data.mkdir()
     study = Study(data, 2000, 30)
     study.scan(folder / "direct.tsv", "--where", "`age` > 30", "--min-mac", "900")
     stand_in = folder / "stand in"
     stand_in.write_text(STAND_IN)
     stand_in.chmod(0o755)
-    out = folder / "the user's results.tsv"
+    out = folder / "my results.tsv"
     settings = {
         "phenotypes": str(study.table),
         "outcome": "y ~ age + pc",
@@ -50,15 +50,17 @@ def main(folder, options):
         "mem_mb": 200,
         "endofit": str(stand_in),
     }
-    (folder / "scan.json").write_text(json.dumps(settings))
+    (folder / "calls").touch()
 
-    def snakemake():
+    def snakemake(**changes):
+        (folder / "scan.json").write_text(json.dumps(settings | changes))
         words = ["--snakefile", ROOT / "workflow" / "Snakefile", "--configfile", "scan.json"]
         words += ["--keep-going", "--rerun-incomplete", "--restart-times", "0", *options]
         environment = os.environ | {"REAL_ENDOFIT": str(ENDOFIT), "XDG_CACHE_HOME": str(folder)}
         status = subprocess.run(["snakemake", *words], cwd=folder, env=environment, timeout=600)
         return status.returncode, (folder / "calls").read_text()
 
+    assert snakemake(out="it's $(touch injected)") == (1, "")
     status, calls = snakemake()
     assert status != 0 and (folder / "killed").exists() and not out.exists()
     status, calls = snakemake()
