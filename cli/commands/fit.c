@@ -65,10 +65,11 @@ const cli_command fit_command = {
     .operands = "DATA",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
-    .description = "Fits the outcome and the treatment jointly. DATA is a table with a header, "
-                   "such as a CSV or TSV file, or - for standard input. --outcome and --treatment "
-                   "are required; write their formulas as in R, inside quotes. An effect is "
-                   "treated minus untreated, so a drug that lowers the outcome has a negative one.",
+    .description =
+        "Fits the outcome and the treatment jointly. DATA is a CSV, Excel, Stata, SAS or SPSS "
+        "file, or - for standard input; --by joins several. --outcome and --treatment are "
+        "required; write their formulas as in R, inside quotes. An effect is treated minus "
+        "untreated, so a drug that lowers the outcome has a negative one.",
     .uses = ENDOFIT_FOR_READING | ENDOFIT_FOR_FIT,
     .own = (const endofit_option_info *const[]){&cli_format_option, &SAVE, &cli_plot_option,
                                                 &cli_report_option, NULL},

@@ -338,6 +338,14 @@ def test_compressed_and_empty_shards_merge(study, tmp_path):
     assert notes.endswith(merged.stderr)
 
 
+def test_stored_shards_of_version_1_merge(tmp_path):
+    shards = sorted((ROOT / "tests" / "scan").glob("shard-v1-*.tsv"))
+    run("merge", *shards, "--out", tmp_path / "merged.tsv")
+    rows = read_rows(tmp_path / "merged.tsv")
+    assert [row["rsid"] for row in rows] == ["rs0", "rs1", "rs2", "rs3"]
+    assert float(rows[0]["beta"]) == pytest.approx(0.8, abs=0.2)
+
+
 def test_merge_refuses_what_is_not_one_whole_scan(study, whole, sources, tmp_path):
     one, two, three = scan_shards(study, tmp_path, 3)
     out, odd = tmp_path / "merged.tsv", tmp_path / "odd.tsv"

@@ -89,3 +89,9 @@ def test_the_data_are_those_of_the_first_replicate(tmp_path):
 def test_mistakes_are_explained(words, status, message):
     done = run("simulate", *words.split(), status=status)
     assert message in done.stderr and done.stdout == ""
+
+
+def test_a_stored_scenario_of_version_1_runs():
+    study = run_json("simulate", ROOT / "tests" / "simulate" / "v1.scenario", "--replicates", "50")
+    (row,) = (r for r in study["results"] if (r["method"], r["term"]) == ("tem", "allele"))
+    assert row["truth"] == 2.5 and abs(row["mean"] - 2.5) < 4 * row["mc_error"]
