@@ -34,7 +34,7 @@ def within_target(case: str, data: Path, options: Options, repeats: int, setup: 
 
 
 def compare(case: str, data: Path, options: Options, package: str, peer: str, repeats: int) -> None:
-    # The first call of each loads code, which the median of a few would not hide.
+    # The first call loads code, which a single timing would not hide.
     setup = f"{READ}; invisible({call(options)})"
     packages = ["endofit", "data.table", package]
     ours, theirs = time_r(packages, setup, [call(options), peer], repeats, data)
@@ -61,7 +61,7 @@ def overheads() -> None:
         ("TEM, 5,000 rows", small, SCENARIO_TEM, 45, ""),
         ("TEM, 5,000 rows, 2,000 unused columns", small, SCENARIO_TEM, 45, UNUSED),
         ("CSEM, a million rows", scenario_data(1_000_000), SCENARIO, 3, ""),
-        ("CSEM, 2 million rows", scenario_data(2_000_000), SCENARIO, 1, ""),
+        ("CSEM, 2 million rows", scenario_data(2_000_000), SCENARIO, 3, ""),
         ("TEM, 300 columns", wide, SCENARIO_TEM | {"outcome": f"y ~ x1 + x2 + {columns}"}, 1, ""),
         ("TEM, 300 levels", wide, SCENARIO_TEM | {"outcome": "y ~ x1 + x2 + site"}, 1, ""),
     ]

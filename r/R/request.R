@@ -154,6 +154,10 @@ new_request <- function(task, arguments, quoted, data, caller, call) {
     variables[[arguments[[name]]]] <- given[[name]]$value
   }
 
+  # A fit keeps its columns, and `:=` or setorder() would later change a data.table's in place.
+  if (inherits(data, "data.table")) {
+    variables <- data.table::copy(variables)
+  }
   request <- list(
     options = as_options(arguments, option_kinds(arguments, task)),
     columns = as_columns(variables, n_rows, c(arguments$cluster, arguments$strata)),

@@ -3,25 +3,23 @@
 
 #include "table/table.h"
 
-static const double *numbers_of(SEXP column, size_t n_rows)
+/* Freed with the table. Memory from R_alloc would set off R's garbage collector. */
+static void *new_rows(endofit_table *table, size_t size, endofit_error *error)
 {
-    if (Rf_isReal(column))
-        return REAL_RO(column);
-    const int *integers = INTEGER_RO(column);
-    const int missing = NA_INTEGER;
-    double *numbers = (double *)R_alloc(n_rows, sizeof *numbers);
-    for (size_t row = 0; row < n_rows; row++)
-        numbers[row] = integers[row] == missing ? NAN : (double)integers[row];
-    return numbers;
+    ef_context context = ef_begin(&table->pool, error);
+    return ef_alloc_rows(&context, table->n_rows, size);
 }
 
-/* `first` is R's code for the first level. */
-static const int32_t *codes_of(const int *given, int first, size_t n_rows)
+static bool add_integers(endofit_table *table, const char *name, const int *integers,
+                         endofit_error *error)
 {
-    int32_t *codes = (int32_t *)R_alloc(n_rows, sizeof *codes);
-    for (size_t row = 0; row < n_rows; row++)
-        codes[row] = given[row] < first ? -1 : given[row] - first;
-    return codes;
+    const int missing = NA_INTEGER;
+    double *numbers = new_rows(table, sizeof *numbers, error);
+    if (!numbers)
+        return false;
+    for (size_t row = 0; row < table->n_rows; row++)
+        numbers[row] = integers[row] == missing ? NAN : (double)integers[row];
+    return endofit_table_add_numbers(table, name, numbers, error);
 }
 
 static bool add_factor(endofit_table *table, const char *name, SEXP column, endofit_error *error)
@@ -31,7 +29,12 @@ static bool add_factor(endofit_table *table, const char *name, SEXP column, endo
     const char **levels = (const char **)R_alloc(n_levels, sizeof *levels);
     for (size_t i = 0; i < n_levels; i++)
         levels[i] = ef_r_text_at(given, (R_xlen_t)i);
-    const int32_t *codes = codes_of(INTEGER_RO(column), 1, endofit_table_rows(table));
+    const int *from_one = INTEGER_RO(column);
+    int32_t *codes = new_rows(table, sizeof *codes, error);
+    if (!codes)
+        return false;
+    for (size_t row = 0; row < table->n_rows; row++)
+        codes[row] = from_one[row] < 1 ? -1 : from_one[row] - 1;
     if (!endofit_table_add_factor(table, name, codes, levels, n_levels, error))
         return false;
 
@@ -60,10 +63,11 @@ static bool add_column(endofit_table *table, const char *name, SEXP column, endo
         return add_factor(table, name, column, error);
     if (Rf_isString(column))
         return add_text(table, name, column, error);
-    if (!Rf_isLogical(column))
-        return endofit_table_add_numbers(table, name, numbers_of(column, n_rows), error);
-    const int32_t *codes = codes_of(LOGICAL_RO(column), 0, n_rows);
-    return endofit_table_add_factor(table, name, codes, TRUTHS, 2, error);
+    if (Rf_isLogical(column)) /* NA is negative, as a missing code must be */
+        return endofit_table_add_factor(table, name, LOGICAL_RO(column), TRUTHS, 2, error);
+    if (Rf_isReal(column))
+        return endofit_table_add_numbers(table, name, REAL_RO(column), error);
+    return add_integers(table, name, INTEGER_RO(column), error);
 }
 
 bool ef_r_add_columns(endofit_table *table, SEXP columns, endofit_error *error)

@@ -46,3 +46,11 @@ test_that("tibbles, labelled columns and 64-bit integers work", {
   expect_same_fit(endofit(ldl ~ age + I(sex == 2) + bmi + diabetes, treatment, data))
   expect_equal(predict(fit), predict(plain))
 })
+
+test_that("a fit is safe from later changes to a data.table", {
+  skip_if_not_installed("data.table")
+  data <- data.table::as.data.table(cohort)
+  fit <- endofit(outcome, treatment, data)
+  data.table::setorderv(data, "age")
+  expect_equal(residuals(fit), residuals(plain))
+})
