@@ -1,8 +1,10 @@
 /* Tables from arrays, and arrays from tables. */
 #include "binding.h"
 
-static bool add_text(endofit_table *table, const char *name, const int32_t *codes,
-                     const char *const *levels, size_t n_levels, endofit_error *error)
+#include "table/table.h"
+
+static bool add_cells(endofit_table *table, const char *name, const int32_t *codes,
+                      const char *const *levels, size_t n_levels, endofit_error *error)
 {
     size_t n_rows = endofit_table_rows(table);
     const char **cells = PyMem_Calloc(n_rows + 1, sizeof *cells);
@@ -15,6 +17,44 @@ static bool add_text(endofit_table *table, const char *name, const int32_t *code
             cells[row] = levels[codes[row]];
     bool added = endofit_table_add_text(table, name, cells, error);
     PyMem_Free(cells);
+    return added;
+}
+
+/* Adds the categories of `typed`, which has a row for each value of `codes`. */
+static bool add_recoded(endofit_table *table, const int32_t *codes, const endofit_table *typed,
+                        endofit_error *error)
+{
+    const endofit_column *column = endofit_table_column(typed, 0);
+    size_t n_rows = endofit_table_rows(table);
+    size_t n_values = endofit_table_rows(typed);
+    int32_t *recoded = PyMem_Calloc(n_rows + 1, sizeof *recoded);
+    if (!recoded) {
+        PyErr_NoMemory();
+        return false;
+    }
+    for (size_t row = 0; row < n_rows; row++)
+        recoded[row] = (size_t)codes[row] < n_values ? column->codes[codes[row]] : -1;
+    bool added = endofit_table_add_factor(table, column->name, recoded, column->levels,
+                                          column->n_levels, error);
+    PyMem_Free(recoded);
+    return added;
+}
+
+/* Words are typed once each. The library needs every cell only to weigh numbers against words, or
+ * to name the row of a problem. */
+static bool add_text(endofit_table *table, const char *name, const int32_t *codes,
+                     const char *const *levels, size_t n_levels, endofit_error *error)
+{
+    for (size_t i = 0; i < n_levels; i++)
+        if (strpbrk(levels[i], "0123456789"))
+            return add_cells(table, name, codes, levels, n_levels, error);
+    endofit_table *typed = endofit_table_new(n_levels, error);
+    bool added = typed && endofit_table_add_text(typed, name, levels, error);
+    if (added && typed->columns[0].view.codes && !typed->columns[0].problem)
+        added = add_recoded(table, codes, typed, error);
+    else if (added)
+        added = add_cells(table, name, codes, levels, n_levels, error);
+    endofit_table_free(typed);
     return added;
 }
 

@@ -68,20 +68,33 @@ def _is_number(text: str) -> bool:
     return True
 
 
-def _strings(name: str, values: pd.Series, is_group: bool) -> _core.Column:
+def _shared_objects(objects: NDArray[np.object_]) -> tuple[NDArray[np.intp], NDArray[np.object_]]:
+    """The distinct objects, and which one each row holds.
+
+    Rows with the same text mostly share one string, and addresses hash far faster than text.
+    """
+    places, addresses = pd.factorize(np.frombuffer(objects.tobytes(), np.intp))
+    rows = np.empty(len(addresses), np.intp)
+    rows[places] = np.arange(len(objects))
+    return places, objects[rows]
+
+
+def _strings(
+    name: str, places: NDArray[np.intp], objects: NDArray[np.object_], is_group: bool
+) -> _core.Column:
     """Blank strings are missing, as in Stata and SAS, and so is what astype(str) makes of NaN.
 
     Identifiers are taken as they are, and so are numbers that were all made strings on purpose.
     Other text gets the checks of a file's, for stray words among numbers and for "Male" and "male".
     """
-    codes, distinct = values.factorize()
+    codes, distinct = pd.factorize(objects)
     levels = distinct.tolist()
     filled = [level for level in levels if level.strip() not in ("", "nan")]
     if not is_group and not all(map(_is_number, filled)):
-        return _coded(name, codes, levels, as_text=True)
+        return _coded(name, codes[places], levels, as_text=True)
     ranks = {level: rank for rank, level in enumerate(sorted(filled))}
     recode = np.array([*(ranks.get(level, -1) for level in levels), -1], np.int32)
-    return _coded(name, recode[codes], ranks, as_text=False)
+    return _coded(name, recode[codes][places], ranks, as_text=False)
 
 
 def _refusal(name: str, values: pd.Series, content: str) -> DataError:
@@ -103,6 +116,10 @@ def convert(name: str, values: pd.Series, is_group: bool) -> _core.Column:
         values = values.sparse.to_dense()
     if isinstance(values.dtype, pd.CategoricalDtype):
         return _categories(name, values)
+    if values.dtype == object or isinstance(values.dtype, pd.StringDtype):
+        places, objects = _shared_objects(np.asarray(values, object))
+        if infer_dtype(objects[pd.notna(objects)]) == "string":
+            return _strings(name, places, objects, is_group)
     content = infer_dtype(values, skipna=True)
     if content.startswith("mixed") or content == "unknown-array":
         content = infer_dtype(values.dropna().to_numpy(object))
@@ -113,7 +130,7 @@ def convert(name: str, values: pd.Series, is_group: bool) -> _core.Column:
     if content == "boolean":
         return _truths(name, values)
     if content == "string":
-        return _strings(name, values, is_group)
+        return _strings(name, *_shared_objects(np.asarray(values, object)), is_group)
     if is_group:
         return _categories(name, values)
     raise _refusal(name, values, content)
