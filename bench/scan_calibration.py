@@ -25,7 +25,7 @@ def scan(table: Path, prefix: Path, *options: str) -> Values:
 
 def regress(table: Path, outcome: str, variants: Values) -> Values:
     """The same by least squares, one variant at a time."""
-    data = np.genfromtxt(table, names=True, usecols=[*COVARIATES, outcome])
+    data = np.genfromtxt(table, names=True)
     used = ~np.isnan(data[outcome])
     covariates = np.column_stack([np.ones(len(data)), *(data[name] for name in COVARIATES)])
     basis = np.linalg.qr(covariates[used])[0]

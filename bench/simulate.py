@@ -39,7 +39,8 @@ def main() -> None:
     peer = None if seconds is None else seconds * REPLICATES / PEER_REPLICATES
     name = f"treatReg, lm and ivreg, scaled from {PEER_REPLICATES} replicates"
     study = ["simulate", "modified-by-all", f"--replicates={REPLICATES}"]
-    for label, threads in (("all cores", []), ("one thread", ["--threads=1"])):
+    settings: dict[str, list[str]] = {"all cores": [], "one thread": ["--threads=1"]}
+    for label, threads in settings.items():
         usage = time_command([ENDOFIT, *study, *threads])
         case = f"modified-by-all, {REPLICATES:,} replicates, {label} ({usage.megabytes:.0f} MB)"
         report(case, usage.seconds, peer, name)

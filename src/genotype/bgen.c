@@ -148,9 +148,15 @@ static bool decode(const ef_context *context, const ef_genotypes *file, ef_recor
                    self->input.path, record->variant.id);
 }
 
-/* Hops from one variant's names to the next, and reads no genotypes. */
+/* From where an index points, hops from one variant's names to the next and reads no genotypes. */
 static bool skip_to(const ef_context *context, ef_genotypes *file, uint64_t offset)
 {
+    bgen_file *self = (bgen_file *)file;
+    ef_bgen_landmark landmark = ef_bgen_look_up(context, &self->input, self->n_left, offset);
+    if (landmark.offset > file->at) {
+        file->at = landmark.offset;
+        self->n_left -= landmark.n_earlier;
+    }
     ef_record record = {0};
     for (bool found = true; found && file->at < offset && !ef_failed(context);) {
         ef_pool mark = *context->pool;

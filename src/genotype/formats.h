@@ -3,6 +3,7 @@
 #define EF_GENOTYPE_FORMATS_H
 
 #include "genotype/genotypes.h"
+#include "genotype/input.h"
 
 bool ef_bed_open(const ef_context *context, const char *prefix, ef_genotypes **file);
 
@@ -18,6 +19,16 @@ bool ef_vcf_open(const ef_context *context, const char *path, const char *field,
  * if the data are malformed. */
 bool ef_bgen_dosages(const uint8_t *data, size_t length, size_t n, ef_dosage *dosages,
                      ef_decoding *decoding);
+
+typedef struct {
+    uint64_t offset;
+    size_t n_earlier; /* variants */
+} ef_bgen_landmark;
+
+/* The last variant that starts before `offset`; zeros unless there is an index that fits the file.
+ */
+ef_bgen_landmark ef_bgen_look_up(const ef_context *context, const ef_input *bgen, size_t n_variants,
+                                 uint64_t offset);
 
 /* For a number of units from 0 to EF_TWO_COPIES. */
 static inline ef_dosage ef_nearest_dosage(double units)

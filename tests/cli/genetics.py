@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import sqlite3
 import subprocess
 
 import numpy as np
@@ -36,6 +37,24 @@ def write_vcf(path, ids, sites, field="GT"):
     lines = ["\t".join([*site.split(), ".", ".", ".", field, *cells]) for site, cells in sites]
     path.write_text("\n".join(head + lines) + "\n")
     return path
+
+
+def index_bgen(path):
+    """Writes the columns of a .bgi file that locate variants, and returns each one's start."""
+    data = path.read_bytes()
+
+    def after(at, length_bytes):
+        return at + length_bytes + int.from_bytes(data[at : at + length_bytes], "little")
+
+    starts = [after(0, 4)]
+    while starts[-1] < len(data):
+        alleles = after(after(after(starts[-1], 2), 2), 2) + 6
+        starts.append(after(after(after(alleles, 4), 4), 4))
+    with sqlite3.connect(f"{path}.bgi") as index:
+        index.execute("CREATE TABLE Variant (file_start_position INT, size_in_bytes INT)")
+        rows = [(start, end - start) for start, end in zip(starts, starts[1:])]
+        index.executemany("INSERT INTO Variant VALUES (?, ?)", reversed(rows))
+    return starts
 
 
 def as_calls(copies):

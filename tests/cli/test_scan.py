@@ -6,7 +6,16 @@ import shutil
 
 import numpy as np
 import pytest
-from genetics import Study, as_calls, assert_agrees, read_rows, tool, write_table, write_vcf
+from genetics import (
+    Study,
+    as_calls,
+    assert_agrees,
+    index_bgen,
+    read_rows,
+    tool,
+    write_table,
+    write_vcf,
+)
 from running import ROOT, run
 from scipy.stats import chi2, norm
 
@@ -328,6 +337,18 @@ def test_shards_merge_to_the_same_bytes(study, whole, sources, tmp_path, count):
         assert max(len(shard.read_text().splitlines()) for shard in shards) < 60 / count + 12
         run("merge", *reversed(shards), "--out", tmp_path / "merged.tsv")
         assert (tmp_path / "merged.tsv").read_text() == whole.read_text(), name
+
+
+def test_a_bgen_index_is_used_only_if_it_fits(study, whole, sources, tmp_path):
+    bgen = shutil.copy(sources["zstd"][1], tmp_path / "indexed.bgen")
+    starts = index_bgen(bgen)
+    sound = bgen.read_bytes()
+    bgen.write_bytes(sound[: starts[1]] + b"\xff" * 99 + sound[starts[1] + 99 :])
+    study.scan(tmp_path / "past-the-damage.tsv", "--bgen", bgen, "--shard", "3/3")
+    for data in (sound, sources["zlib"][1].read_bytes()):
+        bgen.write_bytes(data)
+        run("merge", *scan_shards(study, tmp_path, 7, "--bgen", bgen), "--out", tmp_path / "all")
+        assert (tmp_path / "all").read_text() == whole.read_text()
 
 
 def test_compressed_and_empty_shards_merge(study, tmp_path):

@@ -18,7 +18,7 @@ def script_of(page):
 
 
 def simulate_users_files(folder):
-    """Stand-ins for the files that the manual asks a reader to bring. A name's ending is ignored."""
+    """Stand-ins for the files that a reader must bring. endofit ignores a name's ending."""
     study = Study(folder, 2000, 20)
     have, random = study.columns, np.random.default_rng(5)
     sex, other, ill, unit = random.integers(1, 3, (4, 2000))

@@ -1,0 +1,36 @@
+/* The .bgi file that bgenix writes beside a BGEN file, which is an SQLite database. */
+#include "base/text.h"
+#include "genotype/formats.h"
+
+#include <sqlite3.h>
+
+/* It gives a row only if the index has the file's count of variants and ends where the file does.
+ */
+static const char QUERY[] =
+    "SELECT * FROM (SELECT sum(file_start_position < ?1) - 1 AS earlier,"
+    "  max(file_start_position * (file_start_position < ?1)) AS start, count(*) AS variants,"
+    "  max(file_start_position + size_in_bytes) AS size FROM Variant)"
+    " WHERE earlier >= 0 AND start > 0 AND variants = ?2 AND size = ?3";
+
+ef_bgen_landmark ef_bgen_look_up(const ef_context *context, const ef_input *bgen, size_t n_variants,
+                                 uint64_t offset)
+{
+    /* The folder keeps a name from passing for an SQLite URI. */
+    const char *path = ef_print(context, "%s%s.bgi", *bgen->path == '/' ? "" : "./", bgen->path);
+    sqlite3 *index = NULL;
+    sqlite3_stmt *query = NULL;
+    ef_bgen_landmark found = {0};
+    if (path && sqlite3_open_v2(path, &index, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK &&
+        sqlite3_db_config(index, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL) == SQLITE_OK &&
+        sqlite3_prepare_v2(index, QUERY, -1, &query, NULL) == SQLITE_OK) {
+        sqlite3_bind_int64(query, 1, (sqlite3_int64)offset);
+        sqlite3_bind_int64(query, 2, (sqlite3_int64)n_variants);
+        sqlite3_bind_int64(query, 3, (sqlite3_int64)bgen->size);
+        if (sqlite3_step(query) == SQLITE_ROW)
+            found = (ef_bgen_landmark){.n_earlier = (size_t)sqlite3_column_int64(query, 0),
+                                       .offset = (uint64_t)sqlite3_column_int64(query, 1)};
+    }
+    sqlite3_finalize(query);
+    sqlite3_close(index);
+    return found;
+}
