@@ -83,14 +83,21 @@ bool ef_estimate_censored(const ef_context *context, const ef_request *request, 
                    fit);
 }
 
-bool ef_estimate_probit(const ef_context *context, const ef_request *request, ef_fit *fit)
+static bool fit_probit(const ef_context *context, ef_fit *fit)
 {
-    const ef_design *design = request->design;
-    if (!regress(context, design, &ef_probit, &design->equations[EF_EFFECT], fit))
+    if (!ef_fit_equation(context, fit))
         return false;
     if (fit->deciding_term)
         fit->status = ENDOFIT_NOT_IDENTIFIED;
     return true;
+}
+
+bool ef_estimate_probit(const ef_context *context, const ef_request *request, ef_fit *fit)
+{
+    const ef_design *design = request->design;
+    return ef_outcome_model(context, design, &ef_probit, &design->equations[EF_EFFECT],
+                            &fit->model) &&
+           fit_probit(context, fit);
 }
 
 /* A probit on the treatment alone fits the two proportions exactly. */
@@ -100,5 +107,5 @@ bool ef_estimate_unadjusted(const ef_context *context, const ef_request *request
     fit->model = ef_model_of(request->design, &ef_probit);
     return intercept && ef_model_add_equation(context, &fit->model, intercept, EF_OUTCOME) &&
            ef_model_add_equation(context, &fit->model, intercept, EF_EFFECT) &&
-           ef_fit_equation(context, fit);
+           fit_probit(context, fit);
 }

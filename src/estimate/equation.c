@@ -84,10 +84,7 @@ static bool finish_least_squares(const ef_context *context, ef_fit *fit)
 static bool check_size(const ef_context *context, const ef_model *model)
 {
     const double *outcome = model->outcome;
-    if (outcome && !isfinite(ef_dot(model->n, outcome, outcome)))
-        return ef_fail(context, ENDOFIT_BAD_INPUT,
-                       "the outcome has values too large to square; use larger units");
-    return true;
+    return !outcome || ef_check_size(context, "the outcome", ef_dot(model->n, outcome, outcome));
 }
 
 static bool check_residuals(const ef_context *context, const ef_model *model)

@@ -110,6 +110,15 @@ static void solve_across_parts(ranking *state)
     ef_cholesky_solve(k, state->factor, model->theta);
 }
 
+bool ef_check_size(const ef_context *context, const char *name, double squares)
+{
+    static const double LARGEST = 1e150;
+    if (squares <= LARGEST && squares >= 1 / LARGEST)
+        return true;
+    return ef_fail(context, ENDOFIT_BAD_INPUT, "%s has values too %s to work with; use %s units",
+                   name, squares < 1 ? "small" : "large", squares < 1 ? "smaller" : "larger");
+}
+
 const double *ef_settle_rank(const ef_context *context, ef_model *model)
 {
     size_t k = model->k;
@@ -127,14 +136,9 @@ const double *ef_settle_rank(const ef_context *context, ef_model *model)
             return NULL;
         for (size_t j = 0; j < k; j++)
             squares[j] = state.sums.information[j + j * k];
-        for (size_t j = 0; j < k; j++) {
-            if (!isfinite(squares[j])) {
-                ef_fail(context, ENDOFIT_BAD_INPUT,
-                        "%s has values too large to square; use larger units",
-                        model->parameters[j].term);
+        for (size_t j = 0; round == 0 && j < k; j++)
+            if (squares[j] != 0 && !ef_check_size(context, model->parameters[j].term, squares[j]))
                 return NULL;
-            }
-        }
         if (round == 0)
             memcpy(state.original_square, squares, k * sizeof *squares);
         changed = false;

@@ -36,7 +36,10 @@ static const char *strongest_column(const ef_model *model, const double *squares
         if (fabs(model->theta[j]) * sqrt(squares[j]) >
             fabs(model->theta[strongest]) * sqrt(squares[strongest]))
             strongest = j;
-    return model->parameters[strongest].term;
+    const ef_parameter *parameter = &model->parameters[strongest];
+    bool uniform =
+        strcmp(parameter->equation, "effect") == 0 && strcmp(parameter->term, "(Intercept)") == 0;
+    return uniform ? "the treatment itself" : parameter->term;
 }
 
 bool ef_settle_separation(ef_solver *solver, const double *squares, ef_fit *fit)
