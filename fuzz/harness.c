@@ -1,7 +1,7 @@
 #include "harness.h"
 
+#include "base/utf8.h"
 #include "genotype/genotypes.h"
-#include "read/block.h"
 
 #include <jansson.h>
 #include <limits.h>

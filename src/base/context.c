@@ -1,5 +1,7 @@
 #include "base/context.h"
 
+#include "base/utf8.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,7 +83,8 @@ void *ef_alloc_rows(const ef_context *context, size_t count, size_t size)
 void *ef_copy(const ef_context *context, const void *items, size_t count, size_t capacity,
               size_t size)
 {
-    void *copy = ef_alloc(context, capacity, size);
+    /* Items that are missing come from an allocation that has failed already. */
+    void *copy = items || count == 0 ? ef_alloc(context, capacity, size) : NULL;
     if (copy && count > 0)
         memcpy(copy, items, count * size);
     return copy;
@@ -111,13 +114,12 @@ void ef_pool_free(ef_pool *pool)
     ef_pool_rewind(&detached, (ef_pool){0});
 }
 
-/* Cuts a full buffer at the start of its last character, which may be incomplete. */
-static void cut_at_character(char *text, size_t size)
+/* A message may quote any bytes, or be cut inside a character, and callers take it for UTF-8. */
+static void mask_stray_bytes(char *text)
 {
-    size_t end = size - 2;
-    while (end > 0 && ((unsigned char)text[end] & 0xC0) == 0x80)
-        end--;
-    text[end] = '\0';
+    for (; *text; text += ef_character_length(text))
+        if (ef_character_length(text) == 0)
+            *text = '?';
 }
 
 bool ef_fail(const ef_context *context, endofit_code code, const char *format, ...)
@@ -128,10 +130,9 @@ bool ef_fail(const ef_context *context, endofit_code code, const char *format, .
     error->code = code;
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(error->message, sizeof error->message, format, arguments);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    if (length >= (int)sizeof error->message)
-        cut_at_character(error->message, sizeof error->message);
+    mask_stray_bytes(error->message);
     return false;
 }
 

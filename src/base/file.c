@@ -9,8 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool fail_on(const ef_context *context, const char *verb, const char *path)
+bool ef_fail_file(const ef_context *context, const char *verb, const char *path)
 {
+    if (errno == ENOMEM)
+        return ef_fail_memory(context);
     return ef_fail(context, ENDOFIT_BAD_INPUT, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
@@ -21,10 +23,13 @@ bool ef_output_open(const ef_context *context, const char *path, ef_output *outp
     bool exists = stat(path, &existing) == 0;
     if (exists && !S_ISREG(existing.st_mode)) {
         output->file = fopen(path, "wb");
-        return output->file || fail_on(context, "write", path);
+        return output->file || ef_fail_file(context, "write", path);
     }
     char target[PATH_MAX];
-    if (exists && realpath(path, target)) /* so that a symbolic link stays one */
+    /* Renaming would replace a read-only file, and a symbolic link instead of its target. */
+    if (exists && (access(path, W_OK) != 0 || !realpath(path, target)))
+        return ef_fail_file(context, "write", path);
+    if (exists)
         output->path = ef_string_copy(context, target);
     for (int attempt = 0; !output->file; attempt++) {
         if (ef_failed(context))
@@ -33,7 +38,7 @@ bool ef_output_open(const ef_context *context, const char *path, ef_output *outp
             (char *)ef_print(context, "%s.%ld-%d.partial", output->path, (long)getpid(), attempt);
         output->file = output->temporary ? fopen(output->temporary, "wbx") : NULL;
         if (!output->file && errno != EEXIST)
-            return fail_on(context, "write", path);
+            return ef_fail_file(context, "write", path);
     }
     if (exists) /* results that were private stay so */
         fchmod(fileno(output->file), existing.st_mode & 0777);
@@ -49,7 +54,7 @@ bool ef_output_close(const ef_context *context, ef_output *output)
     output->file = NULL;
     if (!written ||
         (!ef_failed(context) && output->temporary && rename(output->temporary, output->path) != 0))
-        fail_on(context, "write", output->path);
+        ef_fail_file(context, "write", output->path);
     if (ef_failed(context) && output->temporary)
         unlink(output->temporary);
     return !ef_failed(context);
@@ -71,7 +76,7 @@ const char *ef_read_text(const ef_context *context, const char *path, size_t lim
 {
     FILE *file = fopen(path, "rb");
     if (!file) {
-        fail_on(context, "read", path);
+        ef_fail_file(context, "read", path);
         return NULL;
     }
     ef_text text = {.context = context};
@@ -85,7 +90,7 @@ const char *ef_read_text(const ef_context *context, const char *path, size_t lim
         ef_text_add(&text, chunk, length);
     }
     if (ferror(file))
-        fail_on(context, "read", path);
+        ef_fail_file(context, "read", path);
     (void)fclose(file);
     return ef_text_string(&text);
 }

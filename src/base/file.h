@@ -12,6 +12,9 @@ typedef struct {
     char *temporary; /* NULL for a device or a pipe, which is written directly */
 } ef_output;
 
+/* Fails as errno says, having tried to "read" or to "write" a file. */
+bool ef_fail_file(const ef_context *context, const char *verb, const char *path);
+
 bool ef_output_open(const ef_context *context, const char *path, ef_output *output);
 
 /* Renames the file into place, unless a write to it or the context has failed: then removes it.

@@ -1,6 +1,7 @@
 #include "base/options.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #include <math.h>
 #include <string.h>
@@ -60,6 +61,9 @@ static const char *checked_choice(const ef_context *context, const char *name, c
 static const char *checked_value(const ef_context *context, const endofit_option_info *info,
                                  const char *previous, const char *value)
 {
+    /* Only the name of a file may be any bytes. */
+    if (info->kind != ENDOFIT_TEXT && !ef_is_utf8(value))
+        ef_fail(context, ENDOFIT_BAD_USAGE, "--%s is not UTF-8 text: '%s'", info->name, value);
     double number = 0;
     switch (info->kind) {
     case ENDOFIT_FLAG:

@@ -1,6 +1,7 @@
 /* A blueprint as JSON, and back. */
 #include "formula/blueprint.h"
 
+#include "base/parse_json.h"
 #include "base/text.h"
 #include "formula/stored.h"
 
@@ -153,8 +154,9 @@ static bool load_spline(const ef_context *context, json_t *item, ef_spline *spli
     json_t *knots = NULL;
     json_t *shapes = NULL;
     json_int_t n_columns = 0;
-    if (json_unpack(item, "{sF sF sI so so}", "origin", &spline->origin, "unit", &spline->unit,
-                    "n_columns", &n_columns, "knots", &knots, "shapes", &shapes) != 0 ||
+    if (!ef_unpack_json(context, item, "{sF sF sI so so}", "origin", &spline->origin, "unit",
+                        &spline->unit, "n_columns", &n_columns, "knots", &knots, "shapes",
+                        &shapes) ||
         spline->unit <= 0 || n_columns < 1 || n_columns > EF_MAX_BASIS ||
         json_array_size(knots) < 2)
         return ef_fail_saved(context, "splines");
@@ -175,6 +177,7 @@ static bool load_spline(const ef_context *context, json_t *item, ef_spline *spli
 }
 
 typedef struct {
+    const ef_context *context;
     const ef_codings *variables;
     ef_spline *splines;
     size_t n_splines;
@@ -184,8 +187,8 @@ static bool read_part(const catalogue *known, json_t *pair, ef_ingredient *part)
 {
     json_int_t variable = 0;
     json_int_t code = 0;
-    if (json_unpack(pair, "[II!]", &variable, &code) != 0 || variable <= EF_TREATMENT_VARIABLE ||
-        (size_t)variable >= known->variables->count)
+    if (!ef_unpack_json(known->context, pair, "[II!]", &variable, &code) ||
+        variable <= EF_TREATMENT_VARIABLE || (size_t)variable >= known->variables->count)
         return false;
     const ef_coding *coding = &known->variables->items[variable];
     *part = (ef_ingredient){(uint32_t)variable, (int32_t)code};
@@ -197,8 +200,8 @@ static bool read_recipe(const catalogue *known, json_t *item, ef_recipe *recipe)
     json_t *parts = NULL;
     json_int_t spline = -1;
     json_int_t column = 0;
-    if (json_unpack(item, "{so s?I s?I}", "parts", &parts, "spline", &spline, "spline_column",
-                    &column) != 0 ||
+    if (!ef_unpack_json(known->context, item, "{so s?I s?I}", "parts", &parts, "spline", &spline,
+                        "spline_column", &column) ||
         !json_is_array(parts) || json_array_size(parts) > EF_MAX_ORDER)
         return false;
     recipe->n_parts = json_array_size(parts);
@@ -257,7 +260,9 @@ bool ef_blueprint_load(const ef_context *context, json_t *json, ef_blueprint *bl
         return ef_fail_saved(context, "design");
     *blueprint = (ef_blueprint){.binary_outcome = json_is_true(binary),
                                 .missing = *missing ? ef_string_copy(context, missing) : NULL};
-    catalogue known = {&blueprint->variables, EF_NEW(context, ef_spline, json_array_size(splines)),
+    catalogue known = {.context = context,
+                       &blueprint->variables,
+                       EF_NEW(context, ef_spline, json_array_size(splines)),
                        json_array_size(splines)};
     if (!known.splines || !load_codings(context, json, "columns", &blueprint->columns) ||
         !load_codings(context, json, "groupings", &blueprint->groupings) ||

@@ -1,5 +1,6 @@
 #include "formula/stored.h"
 
+#include "base/parse_json.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -37,11 +38,9 @@ const char *ef_store_text(const ef_context *context, json_t *json)
 
 json_t *ef_load_text(const ef_context *context, const char *text)
 {
-    json_error_t cause = {0};
-    json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, &cause);
-    if (!json && (!cause.text[0] || json_error_code(&cause) == json_error_out_of_memory))
-        ef_fail_memory(context);
-    else if (!json)
+    json_error_t cause;
+    json_t *json = ef_parse_json(context, text, &cause);
+    if (!json)
         ef_fail(context, ENDOFIT_BAD_INPUT,
                 "this is not a saved model, or it is damaged (its JSON breaks off at line %d, "
                 "column %d); make one with endofit fit --save",

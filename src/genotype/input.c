@@ -1,18 +1,16 @@
 #include "genotype/input.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <htslib/hfile.h>
 #include <htslib/hts_log.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const char SPACES[] = " \t\r";
-
-static bool fail_read(const ef_context *context, const char *path)
-{
-    return ef_fail(context, ENDOFIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-}
 
 bool ef_input_open(const ef_context *context, const char *path, ef_input *input)
 {
@@ -24,13 +22,13 @@ bool ef_input_open(const ef_context *context, const char *path, ef_input *input)
                        path);
     struct stat status;
     if (stat(path, &status) != 0)
-        return fail_read(context, path);
+        return ef_fail_file(context, "read", path);
     if (!S_ISREG(status.st_mode))
         return ef_fail(context, ENDOFIT_BAD_INPUT, "%s is a folder, a pipe or a device, not a file",
                        path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return fail_read(context, path);
+        return ef_fail_file(context, "read", path);
     *input = (ef_input){path, descriptor, (uint64_t)status.st_size};
     return true;
 }
@@ -58,7 +56,7 @@ bool ef_input_read(const ef_context *context, const ef_input *input, uint64_t of
         if (count == 0)
             return fail_short(context, input);
         if (count < 0 && errno != EINTR)
-            return fail_read(context, input->path);
+            return ef_fail_file(context, "read", input->path);
         done += count > 0 ? (size_t)count : 0;
     }
     return true;
@@ -75,14 +73,26 @@ bool ef_input_load(const ef_context *context, const ef_input *input, uint64_t of
     return ef_input_read(context, input, offset, length, buffer->s);
 }
 
+/* bgzf_dopen would leak when memory runs out. */
+BGZF *ef_blocks_open(int descriptor, const char *mode)
+{
+    hFILE *bytes = hdopen(descriptor, mode);
+    BGZF *blocks = bytes ? bgzf_hopen(bytes, mode) : NULL;
+    if (!bytes)
+        close(descriptor);
+    else if (!blocks)
+        hclose_abruptly(bytes);
+    return blocks;
+}
+
 bool ef_lines_open(const ef_context *context, const char *path, ef_lines *lines)
 {
     ef_input input;
     *lines = (ef_lines){.path = path};
     if (!ef_input_open(context, path, &input))
         return false;
-    lines->stream = bgzf_dopen(input.descriptor, "r");
-    return lines->stream || fail_read(context, path);
+    lines->stream = ef_blocks_open(input.descriptor, "r");
+    return lines->stream || ef_fail_file(context, "read", path);
 }
 
 void ef_lines_close(ef_lines *lines)
@@ -96,11 +106,14 @@ void ef_lines_close(ef_lines *lines)
 bool ef_lines_next(const ef_context *context, ef_lines *lines)
 {
     int length = 0;
+    errno = 0;
     while ((length = bgzf_getline(lines->stream, '\n', &lines->line)) >= 0) {
         lines->number++;
         if (length > 0 && strspn(lines->line.s, SPACES) < (size_t)length)
             return true;
     }
+    if (length < -1 && errno == ENOMEM)
+        return ef_fail_memory(context);
     if (length < -1 || lines->stream->errcode)
         ef_fail(context, ENDOFIT_BAD_INPUT, "%s is truncated or damaged after line %zu",
                 lines->path, lines->number);

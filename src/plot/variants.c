@@ -1,9 +1,9 @@
 #include "plot/variants.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "read/number.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 #include <zlib.h>
@@ -59,6 +59,8 @@ static bool next_line(reader *in)
     }
     int code = Z_OK;
     const char *problem = gzerror(in->file, &code);
+    if (code == Z_MEM_ERROR)
+        return ef_fail_memory(in->context);
     if (code != Z_OK)
         ef_fail(in->context, ENDOFIT_BAD_INPUT, "cannot read %s", problem);
     return false;
@@ -136,7 +138,7 @@ bool ef_read_variants(const ef_context *context, const char *path,
 {
     reader in = {.context = context, .path = path, .file = gzopen(path, "rb")};
     if (!in.file)
-        return ef_fail(context, ENDOFIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+        return ef_fail_file(context, "read", path);
     gzbuffer(in.file, READ_BUFFER);
     in.line = EF_NEW(context, char, LONGEST_LINE);
     if (in.line && read_header(&in))

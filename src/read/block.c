@@ -1,5 +1,7 @@
 #include "read/block.h"
 
+#include "base/utf8.h"
+
 #include <string.h>
 
 enum {
@@ -17,31 +19,6 @@ static size_t count_line_ends(const char *start, const char *end)
     return count;
 }
 
-/* The length of a character that table 3-7 of the Unicode Standard allows, other than NUL, or 0. */
-static size_t character_length(const unsigned char *bytes)
-{
-    unsigned lead = bytes[0];
-    if (lead < 0x80)
-        return lead != 0;
-    if (lead < 0xC2 || lead > 0xF4)
-        return 0;
-    if ((lead == 0xE0 && bytes[1] < 0xA0) || (lead == 0xED && bytes[1] > 0x9F) ||
-        (lead == 0xF0 && bytes[1] < 0x90) || (lead == 0xF4 && bytes[1] > 0x8F))
-        return 0;
-    size_t length = 2 + (size_t)(lead >= 0xE0) + (size_t)(lead >= 0xF0);
-    for (size_t i = 1; i < length; i++)
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-    return length;
-}
-
-bool ef_is_utf8(const char *string)
-{
-    for (size_t length = 1; length > 0; string += length)
-        length = character_length((const unsigned char *)string);
-    return *string == '\0';
-}
-
 /* The first byte that is not text, or one at or past `end`. */
 static const char *skip_text(const char *at, const char *end)
 {
@@ -53,7 +30,7 @@ static const char *skip_text(const char *at, const char *end)
         if (!other)
             at = stop;
         while (at < stop && at < end) {
-            size_t length = character_length((const unsigned char *)at);
+            size_t length = ef_character_length(at);
             if (length == 0)
                 return at;
             at += length;

@@ -24,8 +24,6 @@ typedef struct {
     ef_pool pool;
 } ef_block;
 
-bool ef_is_utf8(const char *string);
-
 /* Fills `block` with `text`, which may lie in it, and at least as much again from the source.
  * Points `text` to the result. */
 bool ef_block_fill(const ef_context *context, ef_block *block, ef_source *source, ef_stretch *text);

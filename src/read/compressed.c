@@ -4,6 +4,7 @@
 
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum {
     PACKED_BYTES = 64 << 10,
@@ -56,6 +57,8 @@ static bool step_zstd(const ef_context *context, unpacker *from, ZSTD_outBuffer 
 {
     size_t status = ZSTD_decompressStream(from->zstd, out, &from->in);
     from->at_boundary = status == 0;
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+        return ef_fail_memory(context);
     return !ZSTD_isError(status) ||
            ef_fail_damaged(context, from->source.name, ZSTD_getErrorName(status));
 }

@@ -7,7 +7,7 @@
 ef_source *ef_source_gunzip(const ef_context *context, ef_source *input);
 ef_source *ef_source_unzstd(const ef_context *context, ef_source *input);
 
-/* Fails once `given` bytes are more than real data of the source's stored size would make. */
+/* Fails once `given` bytes are more than real data would make of what is stored. */
 bool ef_check_expansion(const ef_context *context, const ef_source *source, size_t given);
 
 #endif

@@ -1,5 +1,6 @@
 #include "read/source.h"
 
+#include "base/file.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
@@ -38,11 +39,6 @@ typedef struct {
     char encoded[ENCODED_BYTES];
 } decoded_source;
 
-static bool fail_file(const ef_context *context, const char *name)
-{
-    return ef_fail(context, ENDOFIT_BAD_INPUT, "cannot read %s: %s", name, strerror(errno));
-}
-
 bool ef_fail_damaged(const ef_context *context, const char *name, const char *reason)
 {
     return ef_fail(context, ENDOFIT_BAD_INPUT,
@@ -58,9 +54,8 @@ static bool read_file(const ef_context *context, ef_source *source, char *bytes,
         got = read(file->descriptor, bytes, room);
     while (got < 0 && errno == EINTR);
     *count = got < 0 ? 0 : (size_t)got;
-    if (source->size == 0)
-        file->stored += *count;
-    return got >= 0 || fail_file(context, source->name);
+    file->stored += *count;
+    return got >= 0 || ef_fail_file(context, "read", source->name);
 }
 
 static void close_file(ef_source *source)
@@ -78,7 +73,7 @@ ef_source *ef_source_open(const ef_context *context, const char *path)
     file->owned = strcmp(path, "-") != 0;
     file->descriptor = file->owned ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
     if (file->descriptor < 0) {
-        fail_file(context, path);
+        ef_fail_file(context, "read", path);
         return NULL;
     }
     struct stat status;
@@ -89,7 +84,6 @@ ef_source *ef_source_open(const ef_context *context, const char *path)
                                .close = close_file,
                                .stored = &file->stored,
                                .path = regular && file->owned ? path : NULL};
-    file->stored = file->source.size;
     return &file->source;
 }
 
@@ -223,7 +217,7 @@ bool ef_seekable_open(const ef_context *context, ef_source *source, ef_seekable 
         return false;
     seekable->file = bytes ? fmemopen(bytes, seekable->size, "r") : fopen(source->path, "rbe");
     if (!seekable->file)
-        return errno == ENOMEM ? ef_fail_memory(context) : fail_file(context, source->name);
+        return ef_fail_file(context, "read", source->name);
     setvbuf(seekable->file, buffer, _IOFBF, SEEKABLE_BUFFER);
     return true;
 }

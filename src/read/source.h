@@ -14,7 +14,7 @@ struct ef_source {
     bool (*read)(const ef_context *context, ef_source *source, char *bytes, size_t room,
                  size_t *count);
     void (*close)(ef_source *source);
-    /* The size of the file beneath all layers or, for a pipe, how much has come so far. */
+    /* How much has been read so far of the file beneath all layers. */
     const size_t *stored;
     const char *path; /* if the bytes are just those of a regular file; otherwise NULL */
 };

@@ -1,7 +1,7 @@
 /* Reads the files of Stata, SPSS and SAS, in two passes: one for the names, and one for the value
  * labels and the columns that are kept. */
 #include "base/text.h"
-#include "read/block.h"
+#include "base/utf8.h"
 #include "read/columns.h"
 #include "read/labels.h"
 #include "read/statistical_file.h"

@@ -1,7 +1,7 @@
 #include "read/zip.h"
 
 #include "base/text.h"
-#include "read/block.h"
+#include "base/utf8.h"
 #include "read/compressed.h"
 #include "table/table.h"
 
@@ -20,7 +20,7 @@ typedef struct {
     FILE *file;
     struct archive *archive;
     struct archive_entry *entry;
-    size_t given;
+    size_t taken, given;
     char packed[PACKED_BYTES];
 } member;
 
@@ -29,7 +29,9 @@ static la_ssize_t read_packed(struct archive *archive, void *data, const void **
     (void)archive;
     member *from = data;
     *bytes = from->packed;
-    return (la_ssize_t)fread(from->packed, 1, PACKED_BYTES, from->file);
+    size_t count = fread(from->packed, 1, PACKED_BYTES, from->file);
+    from->taken += count;
+    return (la_ssize_t)count;
 }
 
 static la_int64_t seek_packed(struct archive *archive, void *data, la_int64_t offset, int whence)
@@ -41,7 +43,8 @@ static la_int64_t seek_packed(struct archive *archive, void *data, la_int64_t of
 
 static bool fail_archive(const ef_context *context, const member *from)
 {
-    if (archive_errno(from->archive) == ENOMEM)
+    /* libarchive does not pass it on when zlib runs out of memory. */
+    if (archive_errno(from->archive) == ENOMEM || errno == ENOMEM)
         return ef_fail_memory(context);
     if (from->entry && archive_entry_is_encrypted(from->entry))
         return ef_fail(context, ENDOFIT_BAD_INPUT, "%s has a password; unpack it first",
@@ -55,6 +58,7 @@ static bool read_member(const ef_context *context, ef_source *source, char *byte
                         size_t *count)
 {
     member *from = (member *)source;
+    errno = 0;
     la_ssize_t got = archive_read_data(from->archive, bytes, room);
     if (got < 0)
         return fail_archive(context, from);
@@ -74,11 +78,13 @@ static member *open_archive(const ef_context *context, const ef_seekable *input)
     member *from = EF_NEW(context, member, 1);
     if (!from)
         return NULL;
-    from->source = (ef_source){.name = input->source->name,
-                               .read = read_member,
-                               .close = close_member,
-                               .stored = input->source->stored};
+    from->source =
+        (ef_source){.name = input->source->name,
+                    .read = read_member,
+                    .close = close_member,
+                    .stored = input->source->path ? &from->taken : input->source->stored};
     from->file = input->file;
+    errno = 0;
     from->archive = archive_read_new();
     if (!from->archive) {
         ef_fail_memory(context);

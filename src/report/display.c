@@ -1,11 +1,14 @@
 #include "report/display.h"
 
+#include "base/utf8.h"
+
 #include <errno.h>
 #include <string.h>
 #include <wchar.h>
 
 locale_t ef_enter_utf8(const ef_context *context)
 {
+    errno = 0;
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     if (!utf8 && errno == ENOMEM)
         ef_fail_memory(context);
@@ -31,9 +34,14 @@ static int first_character(const char *text, size_t length, size_t *size)
     *size = 1;
     if (*text >= ' ' && *text <= '~')
         return 1;
-    wchar_t character = 0;
-    size_t bytes = mbrtowc(&character, text, length, &(mbstate_t){0});
-    if (bytes > length || changes_direction(character) || wcwidth(character) < 0)
+    /* Not mbrtowc, which turns to ASCII without a word when it runs out of memory. */
+    size_t bytes = ef_character_length(text);
+    if (bytes < 2 || bytes > length)
+        return -1;
+    wchar_t character = *text & (0x7F >> bytes);
+    for (size_t i = 1; i < bytes; i++)
+        character = character << 6 | (text[i] & 0x3F);
+    if (changes_direction(character) || wcwidth(character) < 0)
         return -1;
     *size = bytes;
     return wcwidth(character);

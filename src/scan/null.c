@@ -1,11 +1,11 @@
 #include "scan/null.h"
 
 #include "base/file.h"
+#include "base/parse_json.h"
 #include "estimate/joint.h"
 #include "infer/diagnose.h"
 #include "math/columns.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 
@@ -41,15 +41,15 @@ static bool save(const ef_context *context, const char *path, uint32_t checksum,
     return ef_output_close(context, &output);
 }
 
-static bool restore_parameters(const json_t *parameters, ef_model *model)
+static bool restore_parameters(const ef_context *context, const json_t *parameters, ef_model *model)
 {
     if (json_array_size(parameters) != model->k)
         return false;
     for (size_t j = 0; j < model->k; j++) {
         int held = 0;
 
-        if (json_unpack(json_array_get(parameters, j), "{sF sb sF}", "value", &model->theta[j],
-                        "held", &held, "ridge", &model->ridge[j]) != 0)
+        if (!ef_unpack_json(context, json_array_get(parameters, j), "{sF sb sF}", "value",
+                            &model->theta[j], "held", &held, "ridge", &model->ridge[j]))
             return false;
         model->parameters[j].held = held;
     }
@@ -65,14 +65,14 @@ static bool restore(const ef_context *context, const char *path, json_t *root, u
     int n_maxima = 0;
     json_int_t saved_checksum = 0;
     json_t *parameters = NULL;
-    if (json_unpack(root, "{ss si sI si so}", "format", &format, "format_version", &version,
-                    "checksum", &saved_checksum, "maxima", &n_maxima, "parameters",
-                    &parameters) != 0 ||
+    if (!ef_unpack_json(context, root, "{ss si sI si so}", "format", &format, "format_version",
+                        &version, "checksum", &saved_checksum, "maxima", &n_maxima, "parameters",
+                        &parameters) ||
         strcmp(format, FORMAT) != 0 || version != FORMAT_VERSION)
         return ef_fail(context, ENDOFIT_BAD_INPUT,
                        "%s is not a whole file from --save-null of this version of endofit", path);
     if (saved_checksum != checksum || !ef_joint_start(context, request, fit) ||
-        !restore_parameters(parameters, &fit->model))
+        !restore_parameters(context, parameters, &fit->model))
         return ef_fail(context, ENDOFIT_BAD_INPUT,
                        "%s was saved for other people, phenotypes or model options, or by another "
                        "version; write it again with --save-null",
@@ -86,7 +86,8 @@ static bool load(const ef_context *context, const char *path, uint32_t checksum,
                  const ef_request *request, ef_fit *fit)
 {
     const char *text = ef_read_text(context, path, LARGEST_FILE);
-    json_t *root = text ? json_loads(text, 0, NULL) : NULL;
+    json_error_t cause;
+    json_t *root = text ? ef_parse_json(context, text, &cause) : NULL;
     bool loaded = text && restore(context, path, root, checksum, request, fit);
     json_decref(root);
     return loaded;

@@ -4,7 +4,6 @@
 #include "math/distribution.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <libdeflate.h>
 #include <math.h>
 #include <sys/stat.h>
@@ -67,15 +66,10 @@ bool ef_shard_read_opening(const ef_context *context, const char *path, const ch
 
 /* ---- Writing --------------------------------------------------------------------------------- */
 
-static bool fail_write(const ef_context *context, const ef_results *results)
-{
-    return ef_fail(context, ENDOFIT_BAD_INPUT, "cannot write %s: %s", results->output.path,
-                   strerror(errno));
-}
-
 static bool put(const ef_context *context, ef_results *results, const char *bytes, size_t length)
 {
-    return bgzf_write(results->stream, bytes, length) >= 0 || fail_write(context, results);
+    return bgzf_write(results->stream, bytes, length) >= 0 ||
+           ef_fail_file(context, "write", results->output.path);
 }
 
 static bool put_line(const ef_context *context, ef_results *results, const char *line)
@@ -94,9 +88,9 @@ bool ef_results_open(const ef_context *context, const char *path, ef_shard shard
     /* BGZF is gzip whose bytes do not depend on how the text was cut into writes. */
     int descriptor = dup(fileno(results->output.file));
     if (descriptor >= 0)
-        results->stream = bgzf_dopen(descriptor, ef_has_ending(path, ".gz") ? "w" : "wu");
+        results->stream = ef_blocks_open(descriptor, ef_has_ending(path, ".gz") ? "w" : "wu");
     if (!results->stream)
-        return fail_write(context, results);
+        return ef_fail_file(context, "write", results->output.path);
     results->checksum = libdeflate_crc32(0, header, strlen(header));
     return (shard.count == 0 || put_line(context, results, ef_shard_opening(context, shard))) &&
            put(context, results, header, strlen(header));
@@ -167,7 +161,7 @@ bool ef_results_close(const ef_context *context, ef_results *results, ef_scan_no
         summarise(results, notes);
     }
     if (results->stream && bgzf_close(results->stream) != 0)
-        fail_write(context, results);
+        ef_fail_file(context, "write", results->output.path);
     results->stream = NULL;
     return ef_output_close(context, &results->output);
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "formula/syntax.h"
 #include "table/table.h"
 
@@ -149,6 +150,8 @@ static bool read_assignment(const ef_context *context, cursor *input, char *text
 /* A line takes the place of an inherited one of the same name. */
 static bool add_line(const ef_context *context, ef_lines *lines, const ef_line *line)
 {
+    if (!ef_is_utf8(line->method) || !ef_is_utf8(line->name) || !ef_is_utf8(line->value))
+        return ef_fail_line(context, line, "this is not UTF-8 text; save the file as UTF-8");
     ef_line *place = ef_lines_find(lines, line->section, line->method, line->name);
     if (place && !place->inherited)
         return ef_fail_line(context, line, "%s was already given (%s)", line->name, place->origin);

@@ -1,6 +1,7 @@
 #include "table/table.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "table/typer.h"
 
 #include <math.h>
@@ -149,6 +150,12 @@ const char *ef_table_locate(const ef_context *context, const endofit_table *tabl
     return ef_text_string(&text);
 }
 
+static bool check_text(const ef_context *context, const char *name, const char *text)
+{
+    return ef_is_utf8(text) ||
+           ef_fail(context, ENDOFIT_BAD_INPUT, "column '%s': '%s' is not UTF-8 text", name, text);
+}
+
 static bool check_arguments(const ef_context *context, const endofit_table *table, const char *name,
                             const void *values)
 {
@@ -156,7 +163,7 @@ static bool check_arguments(const ef_context *context, const endofit_table *tabl
         return ef_fail(context, ENDOFIT_BAD_USAGE, "a column needs a name");
     if (!values && table->n_rows > 0)
         return ef_fail(context, ENDOFIT_BAD_USAGE, "column '%s' needs values", name);
-    return true;
+    return check_text(context, name, name);
 }
 
 static bool add_named(const ef_context *context, endofit_table *table, ef_column column)
@@ -227,6 +234,8 @@ bool endofit_table_add_factor(endofit_table *table, const char *name, const int3
         if (!levels || !levels[i])
             return ef_fail(&context, ENDOFIT_BAD_INPUT, "level %zu of column '%s' has no name",
                            i + 1, name);
+        if (!check_text(&context, name, levels[i]))
+            return false;
         copies[i] = ef_string_copy(&context, levels[i]);
     }
     endofit_column view = {.name = ef_string_copy(&context, name),
@@ -247,7 +256,7 @@ bool endofit_table_add_text(endofit_table *table, const char *name, const char *
     for (size_t row = 0; row < table->n_rows && !ef_failed(&context); row++) {
         const char *text = cells[row] ? cells[row] : "";
         ef_cell cell = {text, strlen(text)};
-        if (!ef_typer_add(&typer, &cell, 1, 1, table->n_rows))
+        if (check_text(&context, name, text) && !ef_typer_add(&typer, &cell, 1, 1, table->n_rows))
             ef_fail_memory(&context);
     }
     ef_column column = {.view.name = ef_string_copy(&context, name)};

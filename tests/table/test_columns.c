@@ -47,11 +47,25 @@ static void a_factor_keeps_its_order_and_checks_its_codes(void **state)
     endofit_table_free(table);
 }
 
+static void text_must_be_utf8(void **state)
+{
+    (void)state;
+    const char *latin[] = {"caf\xE9"};
+    endofit_error error;
+    endofit_table *table = endofit_table_new(1, &error);
+    assert_false(endofit_table_add_numbers(table, *latin, &(double){1}, &error));
+    assert_false(endofit_table_add_factor(table, "a", &(int32_t){0}, latin, 1, &error));
+    assert_false(endofit_table_add_text(table, "a", latin, &error));
+    assert_string_equal(error.message, "column 'a': 'caf?' is not UTF-8 text");
+    endofit_table_free(table);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         test_with_context(names_match_exactly_or_else_ignoring_case),
         test_with_context(a_factor_keeps_its_order_and_checks_its_codes),
+        test_with_context(text_must_be_utf8),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,74 @@
+/* Replaces malloc for the whole process, so that allocations fail inside other libraries too. */
+#ifndef TESTS_FAULTS_FAILING_H
+#define TESTS_FAULTS_FAILING_H
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <locale.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#define REAL(name) __interceptor_##name
+#else
+#define REAL(name) __libc_##name
+#endif
+/* The loader allocates before the sanitizer is ready. */
+#define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
+#define REPLACEMENT UNCHECKED __attribute__((visibility("default")))
+
+void *REAL(malloc)(size_t size);
+void *REAL(calloc)(size_t count, size_t size);
+void *REAL(realloc)(void *old, size_t size);
+
+/* Allocations number `first` to `last` fail, counting from 1. Zeroed, none does. */
+static struct failing {
+    size_t first, last, count;
+} failing;
+
+UNCHECKED static bool fails(const void *caller)
+{
+    if (!failing.first || ++failing.count < failing.first || failing.count > failing.last)
+        return false;
+    /* These end the process when an allocation of their own fails. */
+    static const char *const spared[] = {"libgomp", "libarchive"};
+    Dl_info library;
+    for (size_t i = 0; i < sizeof spared / sizeof *spared; i++)
+        if (dladdr(caller, &library) && strstr(library.dli_fname, spared[i]))
+            return false;
+    errno = ENOMEM;
+    return true;
+}
+
+REPLACEMENT void *malloc(size_t size)
+{
+    return fails(__builtin_return_address(0)) ? NULL : REAL(malloc)(size);
+}
+
+REPLACEMENT void *calloc(size_t count, size_t size)
+{
+    return fails(__builtin_return_address(0)) ? NULL : REAL(calloc)(count, size);
+}
+
+REPLACEMENT void *realloc(void *old, size_t size)
+{
+    return fails(__builtin_return_address(0)) ? NULL : REAL(realloc)(old, size);
+}
+
+/* Loading a locale counts as one allocation: if glibc fails part way, it leaks and never tries
+ * again. The locale "C" needs no memory. */
+REPLACEMENT locale_t newlocale(int mask, const char *name, locale_t base)
+{
+    if (strcmp(name, "C") != 0 && fails(NULL))
+        return (locale_t)0;
+    struct failing paused = failing;
+    failing.first = 0;
+    static __typeof__(newlocale) *real;
+    real = real ? real : (__typeof__(real))dlsym(RTLD_NEXT, "newlocale");
+    locale_t loaded = real(mask, name, base);
+    failing = paused;
+    return loaded;
+}
+
+#endif
