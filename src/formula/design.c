@@ -43,12 +43,21 @@ static ef_subset all_rows(const ef_plan *plan)
     return (ef_subset){.count = plan->frame.table->n_rows};
 }
 
+/* Each term has a column, so too many can be refused before their values fill the memory. */
+static bool check_terms(const ef_plan *plan)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < plan->model.n_equations; i++)
+        count += plan->model.equations[i].terms.count + plan->model.smooths[i].count;
+    return count <= EF_MAX_COLUMNS || ef_fail_columns(plan->context, "");
+}
+
 /* Evaluates the variables, and returns the marks of the rows. */
 static const uint8_t *begin_plan(ef_plan *plan, const endofit_table *table,
                                  const endofit_options *options)
 {
     bool evaluated = ef_specification_read(plan->scratch, table, options, &plan->model) &&
-                     describe_model(plan, options) &&
+                     check_terms(plan) && describe_model(plan, options) &&
                      ef_frame_evaluate(plan->scratch, table, &plan->model, &plan->frame);
     return evaluated ? ef_mark_rows(&plan->frame) : NULL;
 }

@@ -78,10 +78,15 @@ static bool count_columns(const ef_context *context, const ef_variables *variabl
         ef_text_put(&advice, ef_product_label(context, variables, &formula->terms.items[widest]));
     }
     const char *text = ef_text_string(&advice);
-    return text && ef_fail(context, ENDOFIT_BAD_INPUT,
-                           "the equations together have more than the limit of %d columns; use "
-                           "fewer terms%s",
-                           EF_MAX_COLUMNS, text);
+    return text && ef_fail_columns(context, text);
+}
+
+bool ef_fail_columns(const ef_context *context, const char *advice)
+{
+    return ef_fail(context, ENDOFIT_BAD_INPUT,
+                   "the equations together have more than the limit of %d columns; use "
+                   "fewer terms%s",
+                   EF_MAX_COLUMNS, advice);
 }
 
 ef_recipe *ef_lay_out(const ef_context *context, const ef_context *scratch,

@@ -41,4 +41,7 @@ ef_recipe *ef_lay_out(const ef_context *context, const ef_context *scratch,
                       const ef_variables *variables, const ef_levels *levels,
                       const ef_formula *formula, size_t room, ef_matrix *matrix);
 
+/* Refuses a model with more than EF_MAX_COLUMNS. The message ends with `advice`. */
+bool ef_fail_columns(const ef_context *context, const char *advice);
+
 #endif

@@ -49,6 +49,11 @@ static bool find_levels(const ef_plan *plan, uint32_t variable, bool among_treat
                        "%s has %zu levels, more than the limit of %d; an identifier cannot be a "
                        "covariate, so remove it or group its values",
                        label, levels->count, EF_MAX_LEVELS);
+    if (levels->count == plan->whole->n)
+        return ef_fail(plan->context, ENDOFIT_BAD_INPUT,
+                       "%s has a level for each of the %zu rows in use; an identifier cannot be a "
+                       "covariate, so remove it or group its values",
+                       label, levels->count);
     return true;
 }
 

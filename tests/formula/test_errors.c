@@ -109,7 +109,7 @@ static void limits_are_refused_clearly(void **state)
                  {"I(age + ", ") * ", 11, ENDOFIT_BAD_USAGE, "2000 terms"},
                  {"I(age + ", "):", 12, ENDOFIT_BAD_USAGE, "12 variables"},
                  {"I(age + ", ") + ", 1000, ENDOFIT_BAD_INPUT, "2000 columns"},
-                 {"factor(age + ", "):", 11, ENDOFIT_BAD_INPUT, "merge levels"}};
+                 {"factor((age > 50) + ", "):", 11, ENDOFIT_BAD_INPUT, "merge levels"}};
     for (size_t i = 0; i < EF_COUNT(cases); i++) {
         const char *formula =
             repeat(*state, cases[i].before, cases[i].after, cases[i].count, "bmi");
