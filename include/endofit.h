@@ -134,11 +134,22 @@ ENDOFIT_API void endofit_table_free(endofit_table *table);
 ENDOFIT_API bool endofit_table_add_numbers(endofit_table *table, const char *name,
                                            const double *values, endofit_error *error);
 
+/* Adds a copy of values[n_rows] as numbers. INT32_MIN is missing, as in R. */
+ENDOFIT_API bool endofit_table_add_integers(endofit_table *table, const char *name,
+                                            const int32_t *values, endofit_error *error);
+
 /* Adds a copy of codes[n_rows], each an index into levels[n_levels] or negative for missing. The
  * levels keep their order, and the first one in use is the reference. */
 ENDOFIT_API bool endofit_table_add_factor(endofit_table *table, const char *name,
                                           const int32_t *codes, const char *const *levels,
                                           size_t n_levels, endofit_error *error);
+
+/* The same for numbers with labels: a factor as a term, which stands for values[n_levels] in
+ * arithmetic. With no `values` it is a plain factor. */
+ENDOFIT_API bool endofit_table_add_labelled(endofit_table *table, const char *name,
+                                            const int32_t *codes, const char *const *levels,
+                                            const double *values, size_t n_levels,
+                                            endofit_error *error);
 
 /* Adds a copy of cells[n_rows], NULL for missing. The cells are typed like those of a CSV file. */
 ENDOFIT_API bool endofit_table_add_text(endofit_table *table, const char *name,
@@ -163,6 +174,9 @@ typedef struct {
 /* Views column number `index`, or returns NULL past the last. */
 ENDOFIT_API const endofit_column *endofit_table_column(const endofit_table *table, size_t index);
 
+/* Why no model can use column number `index`, such as stray text among its numbers; or NULL. */
+ENDOFIT_API const char *endofit_table_problem(const endofit_table *table, size_t index);
+
 /* Line `index` of what the reader has to say, such as that it skipped a title; NULL past the last.
  */
 ENDOFIT_API const char *endofit_table_note(const endofit_table *table, size_t index);
@@ -172,6 +186,10 @@ ENDOFIT_API char *endofit_table_format(const endofit_table *table, endofit_forma
 
 /* A table with a row for each column of `table`: its type, levels or range, and missing count. */
 ENDOFIT_API endofit_table *endofit_table_describe(const endofit_table *table, endofit_error *error);
+
+/* A table with one column, whose levels are the names of the columns that the options mention. */
+ENDOFIT_API endofit_table *endofit_options_columns(const endofit_options *options,
+                                                   endofit_error *error);
 
 /* ---- Results --------------------------------------------------------------------------------- */
 

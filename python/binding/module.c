@@ -1,8 +1,6 @@
 /* The module endofit._core: the library's calls, made without the GIL. */
 #include "binding.h"
 
-#include "formula/design.h"
-
 #include <omp.h>
 
 /* Taking the GIL back can mean waiting for another thread, so it is done seldom. */
@@ -142,15 +140,12 @@ static PyObject *simulate_data(PyObject *Py_UNUSED(module), PyObject *arguments)
 static PyObject *columns_in_use(PyObject *Py_UNUSED(module), PyObject *settings)
 {
     library_call call = {0};
-    ef_pool pool = {0};
-    ef_context context = ef_begin(&pool, &call.error);
-    size_t count = 0;
-    const char **names =
-        set_options(settings, &call) ? ef_columns_in_use(&context, call.options, &count) : NULL;
-    PyObject *list = names ? PyList_New(0) : raise_error(&call.error);
-    for (size_t i = 0; names && list && i < count; i++)
-        append_item(&list, PyUnicode_FromString(names[i]));
-    ef_pool_free(&pool);
+    endofit_table *table =
+        set_options(settings, &call) ? endofit_options_columns(call.options, &call.error) : NULL;
+    PyObject *list = table ? PyList_New(0) : raise_error(&call.error);
+    for (size_t i = 0; table && list && i < endofit_table_rows(table); i++)
+        append_item(&list, PyUnicode_FromString(endofit_table_column(table, 0)->levels[i]));
+    endofit_table_free(table);
     end_call(&call);
     return list;
 }

@@ -1,8 +1,6 @@
 /* Tables from arrays, and arrays from tables. */
 #include "binding.h"
 
-#include "table/table.h"
-
 static bool add_cells(endofit_table *table, const char *name, const int32_t *codes,
                       const char *const *levels, size_t n_levels, endofit_error *error)
 {
@@ -50,7 +48,7 @@ static bool add_text(endofit_table *table, const char *name, const int32_t *code
             return add_cells(table, name, codes, levels, n_levels, error);
     endofit_table *typed = endofit_table_new(n_levels, error);
     bool added = typed && endofit_table_add_text(typed, name, levels, error);
-    if (added && typed->columns[0].view.codes && !typed->columns[0].problem)
+    if (added && endofit_table_column(typed, 0)->codes && !endofit_table_problem(typed, 0))
         added = add_recoded(table, codes, typed, error);
     else if (added)
         added = add_cells(table, name, codes, levels, n_levels, error);

@@ -1,26 +1,8 @@
 /* Data frames to tables and back. */
 #include "convert.h"
 
-#include "table/table.h"
-
-/* Freed with the table. Memory from R_alloc would set off R's garbage collector. */
-static void *new_rows(endofit_table *table, size_t size, endofit_error *error)
-{
-    ef_context context = ef_begin(&table->pool, error);
-    return ef_alloc_rows(&context, table->n_rows, size);
-}
-
-static bool add_integers(endofit_table *table, const char *name, const int *integers,
-                         endofit_error *error)
-{
-    const int missing = NA_INTEGER;
-    double *numbers = new_rows(table, sizeof *numbers, error);
-    if (!numbers)
-        return false;
-    for (size_t row = 0; row < table->n_rows; row++)
-        numbers[row] = integers[row] == missing ? NAN : (double)integers[row];
-    return endofit_table_add_numbers(table, name, numbers, error);
-}
+#include <R_ext/RS.h>
+#include <math.h>
 
 static bool add_factor(endofit_table *table, const char *name, SEXP column, endofit_error *error)
 {
@@ -29,20 +11,19 @@ static bool add_factor(endofit_table *table, const char *name, SEXP column, endo
     const char **levels = (const char **)R_alloc(n_levels, sizeof *levels);
     for (size_t i = 0; i < n_levels; i++)
         levels[i] = ef_r_text_at(given, (R_xlen_t)i);
+    SEXP labelled = Rf_getAttrib(column, Rf_install("level_values"));
+    const double *values =
+        Rf_isReal(labelled) && Rf_xlength(labelled) == Rf_xlength(given) ? REAL_RO(labelled) : NULL;
     const int *from_one = INTEGER_RO(column);
-    int32_t *codes = new_rows(table, sizeof *codes, error);
-    if (!codes)
-        return false;
-    for (size_t row = 0; row < table->n_rows; row++)
-        codes[row] = from_one[row] < 1 ? -1 : from_one[row] - 1;
-    if (!endofit_table_add_factor(table, name, codes, levels, n_levels, error))
-        return false;
+    size_t n_rows = endofit_table_rows(table);
 
-    /* A labelled column stands for its values in arithmetic, as one from a file does. */
-    SEXP values = Rf_getAttrib(column, Rf_install("level_values"));
-    if (Rf_isReal(values) && Rf_xlength(values) == Rf_xlength(given))
-        table->columns[table->n_columns - 1].level_values = REAL_RO(values);
-    return true;
+    /* Memory from R_alloc would set off R's garbage collector. Nothing from here on can jump. */
+    int32_t *codes = R_Calloc(n_rows + 1, int32_t);
+    for (size_t row = 0; row < n_rows; row++)
+        codes[row] = from_one[row] < 1 ? -1 : from_one[row] - 1;
+    bool added = endofit_table_add_labelled(table, name, codes, levels, values, n_levels, error);
+    R_Free(codes);
+    return added;
 }
 
 static bool add_text(endofit_table *table, const char *name, SEXP column, endofit_error *error)
@@ -67,7 +48,7 @@ static bool add_column(endofit_table *table, const char *name, SEXP column, endo
         return endofit_table_add_factor(table, name, LOGICAL_RO(column), TRUTHS, 2, error);
     if (Rf_isReal(column))
         return endofit_table_add_numbers(table, name, REAL_RO(column), error);
-    return add_integers(table, name, INTEGER_RO(column), error);
+    return endofit_table_add_integers(table, name, INTEGER_RO(column), error);
 }
 
 bool ef_r_add_columns(endofit_table *table, SEXP columns, endofit_error *error)

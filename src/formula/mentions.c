@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "formula/syntax.h"
+#include "table/table.h"
 
 static bool collect(const ef_context *context, ef_names *names, const endofit_option_info *option,
                     const char *value)
@@ -28,4 +29,19 @@ const char **ef_columns_in_use(const ef_context *context, const endofit_options 
     }
     *count = names.count;
     return names.items ? names.items : EF_NEW(context, const char *, 0);
+}
+
+endofit_table *endofit_options_columns(const endofit_options *options, endofit_error *error)
+{
+    ef_pool pool = {0};
+    ef_context context = ef_begin(&pool, error);
+    size_t count = 0;
+    const char **names = ef_columns_in_use(&context, options, &count);
+    endofit_table *table = ef_failed(&context) ? NULL : endofit_table_new(count, error);
+    if (table && !ef_table_new_text(&context, table, "column", names)) {
+        endofit_table_free(table);
+        table = NULL;
+    }
+    ef_pool_free(&pool);
+    return table;
 }

@@ -81,7 +81,10 @@ void ef_describe_setting(ef_document *document, const endofit_result *result)
                       ef_count_string(context, sample->n_treated),
                       100.0 * (double)sample->n_treated / (double)sample->n,
                       ef_count_string(context, sample->n - sample->n_treated));
-    if (sample->where)
+    if (sample->where && sample->n_filtered == 0)
+        ef_document_print(document, EF_BLOCK_ITEM, "Rows must meet the condition %s.",
+                          sample->where);
+    else if (sample->where)
         ef_document_print(document, EF_BLOCK_ITEM, "Left out %s by the condition %s.",
                           rows(context, sample->n_filtered), sample->where);
     if (sample->n_dropped > 0)

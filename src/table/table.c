@@ -43,6 +43,11 @@ const endofit_column *endofit_table_column(const endofit_table *table, size_t in
     return index < table->n_columns ? &table->columns[index].view : NULL;
 }
 
+const char *endofit_table_problem(const endofit_table *table, size_t index)
+{
+    return index < table->n_columns ? table->columns[index].problem : NULL;
+}
+
 const char *endofit_table_note(const endofit_table *table, size_t index)
 {
     return index < table->n_notes ? table->notes[index] : NULL;
@@ -217,8 +222,27 @@ bool endofit_table_add_numbers(endofit_table *table, const char *name, const dou
     return add_named(&context, table, (ef_column){.view = view});
 }
 
+bool endofit_table_add_integers(endofit_table *table, const char *name, const int32_t *values,
+                                endofit_error *error)
+{
+    ef_context context = ef_begin(&table->pool, error);
+    double *numbers = ef_alloc_rows(&context, table->n_rows, sizeof *numbers);
+    if (!numbers || !check_arguments(&context, table, name, values))
+        return false;
+    for (size_t row = 0; row < table->n_rows; row++)
+        numbers[row] = values[row] == INT32_MIN ? NAN : (double)values[row];
+    return endofit_table_add_numbers(table, name, numbers, error);
+}
+
 bool endofit_table_add_factor(endofit_table *table, const char *name, const int32_t *codes,
                               const char *const *levels, size_t n_levels, endofit_error *error)
+{
+    return endofit_table_add_labelled(table, name, codes, levels, NULL, n_levels, error);
+}
+
+bool endofit_table_add_labelled(endofit_table *table, const char *name, const int32_t *codes,
+                                const char *const *levels, const double *values, size_t n_levels,
+                                endofit_error *error)
 {
     ef_context context = ef_begin(&table->pool, error);
     if (!check_arguments(&context, table, name, codes))
@@ -242,7 +266,8 @@ bool endofit_table_add_factor(endofit_table *table, const char *name, const int3
                            .codes = EF_COPY(&context, int32_t, codes, table->n_rows),
                            .levels = copies,
                            .n_levels = n_levels};
-    return add_named(&context, table, (ef_column){.view = view});
+    const double *level_values = values ? EF_COPY(&context, double, values, n_levels) : NULL;
+    return add_named(&context, table, (ef_column){.view = view, .level_values = level_values});
 }
 
 bool endofit_table_add_text(endofit_table *table, const char *name, const char *const *cells,

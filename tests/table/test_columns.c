@@ -1,6 +1,8 @@
 #include "support/check.h"
 #include "table/table.h"
 
+#include <math.h>
+
 static void check_refused(const endofit_table *table, const char *name, const char *part)
 {
     ef_pool pool = {0};
@@ -60,12 +62,32 @@ static void text_must_be_utf8(void **state)
     endofit_table_free(table);
 }
 
+static void integers_labels_and_problems_pass_through_the_header(void **state)
+{
+    const int32_t integers[] = {1, INT32_MIN, 0};
+    const char *cells[] = {"1", "2", "<3"};
+    endofit_error error;
+    endofit_table *table = endofit_table_new(3, &error);
+    assert_true(endofit_table_add_integers(table, "visits", integers, &error));
+    assert_true(
+        endofit_table_add_labelled(table, "sex", integers, cells, (double[]){5, 7}, 2, &error));
+    assert_true(endofit_table_add_text(table, "crp", cells, &error));
+
+    const double *visits = endofit_table_column(table, 0)->numbers;
+    assert_true(visits[0] == 1 && isnan(visits[1]) && visits[2] == 0);
+    assert_near(ef_table_find(*state, table, "sex")->level_values[1], 7, 0);
+    assert_null(endofit_table_problem(table, 1));
+    assert_contains(endofit_table_problem(table, 2), "<3");
+    endofit_table_free(table);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         test_with_context(names_match_exactly_or_else_ignoring_case),
         test_with_context(a_factor_keeps_its_order_and_checks_its_codes),
         test_with_context(text_must_be_utf8),
+        test_with_context(integers_labels_and_problems_pass_through_the_header),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
