@@ -136,11 +136,6 @@ bool ef_fail(const ef_context *context, endofit_code code, const char *format, .
     return false;
 }
 
-bool ef_fail_memory(const ef_context *context)
-{
-    return ef_fail(context, ENDOFIT_NO_MEMORY, "out of memory");
-}
-
 bool ef_failed(const ef_context *context)
 {
     return context->error->code != ENDOFIT_OK;

@@ -54,8 +54,13 @@ void ef_pool_rewind(ef_pool *pool, ef_pool mark);
 
 /* Records an error, unless there is one already, and returns false. */
 bool ef_fail(const ef_context *context, endofit_code code, const char *format, ...) EF_PRINTF(3, 4);
-bool ef_fail_memory(const ef_context *context);
 bool ef_failed(const ef_context *context);
+
+static inline bool ef_fail_memory(const ef_context *context)
+{
+    ef_fail(context, ENDOFIT_NO_MEMORY, "out of memory");
+    return false;
+}
 
 /* Whether an error in one of several attempts should end them all. */
 static inline bool ef_stops_everything(const endofit_error *error)

@@ -148,15 +148,16 @@ EF_INLINE void proportional_derivatives(ef_block *block, const double *untreated
 
 EF_VECTORISED static void evaluate(ef_block *block)
 {
+    bool scaled = block->uses[EF_LOG_SCALE];
     ef_rows untreated;
-    if (block->uses[EF_LOG_SCALE]) {
+    if (scaled) {
         double shrink = exp(-block->constant[EF_LOG_SCALE]);
 #pragma omp simd
         for (size_t i = 0; i < block->n; i++)
             untreated[i] = (block->outcome[i] - block->varying[EF_SHIFT][i]) * shrink;
     }
     ef_rows residual;
-    ef_standardise(block, block->uses[EF_LOG_SCALE] ? untreated : block->outcome, residual);
+    ef_standardise(block, scaled ? untreated : block->outcome, residual);
     if (block->uses[EF_SKEW]) {
         flexible_rows rows;
         flexible_values(block, residual, &rows);
@@ -166,7 +167,7 @@ EF_VECTORISED static void evaluate(ef_block *block)
         selection(block, residual);
     }
     ef_location_and_scale(block, residual, true);
-    if (block->uses[EF_LOG_SCALE])
+    if (scaled)
         proportional_derivatives(block, untreated);
 }
 

@@ -32,10 +32,9 @@ static bool save(const ef_context *context, const char *path, uint32_t checksum,
                              "checksum", (json_int_t)checksum, "maxima", (int)fit->n_maxima,
                              "parameters", parameters);
     ef_output output = {0};
-    if (!root || !complete)
-        ef_fail_memory(context);
-    else if (ef_output_open(context, path, &output) &&
-             json_dumpf(root, output.file, JSON_INDENT(1)) != 0 && !ferror(output.file))
+    if (!root || !complete ||
+        (ef_output_open(context, path, &output) &&
+         json_dumpf(root, output.file, JSON_INDENT(1)) != 0 && !ferror(output.file)))
         ef_fail_memory(context);
     json_decref(root);
     return ef_output_close(context, &output);

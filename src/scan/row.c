@@ -176,7 +176,7 @@ void ef_row_print(ef_text *text, const ef_row *row, size_t n_terms, double df)
         put_number(text, NAN);
     else
         ef_text_print(text, "%zu\t", (size_t)row->n_called);
-    for (size_t t = EF_ON_TREATMENT; t < n_terms; t++) {
+    for (size_t t = EF_ON_TREATMENT; t < n_terms && t < EF_MOST_TERMS; t++) {
         put_number(text, row->estimates[t]);
         put_number(text, row->std_errors[t]);
         put_number(text, neg_log_p[t]);

@@ -42,7 +42,7 @@ bool ef_stepper_build(const ef_context *context, const ef_model *null, const ef_
                       bool modifier, ef_stepper *stepper);
 
 /* The row as ef_span_products takes it. */
-ef_operand ef_step_operand(const ef_stepper *stepper, const ef_row *row, double *sums);
+ef_operand ef_step_operand(const ef_stepper *stepper, const ef_row *row, double *products);
 
 /* The variant's value for one person, in copies. */
 static inline double ef_operand_at(const ef_operand *operand, size_t person)

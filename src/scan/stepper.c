@@ -101,7 +101,7 @@ static bool find_terms(const ef_context *context, ef_stepper *stepper)
     static const char *const OPTIONS[] = {"--outcome", "--treatment", "--effect"};
     const ef_model *null = stepper->null;
     stepper->centred = true;
-    for (size_t t = 0; t < stepper->n_terms; t++) {
+    for (size_t t = 0; t < stepper->n_terms && t < EF_MOST_TERMS; t++) {
         const ef_part *part = ef_model_equation(null, EQUATIONS[t]);
         if (!part)
             return ef_fail(context, ENDOFIT_BAD_USAGE,

@@ -232,7 +232,8 @@ static bool choose_text(const ef_evaluator *evaluator, const ef_value *items, si
     for (size_t i = 0; i < count; i++)
         if (!codes || !ef_names_add(evaluator->context, &levels, items[i].levels[*items[i].codes]))
             return false;
-    qsort((void *)levels.items, levels.count, sizeof *levels.items, compare_levels);
+    if (levels.items)
+        qsort((void *)levels.items, levels.count, sizeof *levels.items, compare_levels);
     for (size_t i = 0; i < count; i++)
         codes[i] = (int32_t)ef_names_find(&levels, items[i].levels[*items[i].codes]);
     for (size_t row = 0; row < evaluator->n_rows; row++)

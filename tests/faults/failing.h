@@ -46,27 +46,27 @@ REPLACEMENT void *malloc(size_t size)
     return fails(__builtin_return_address(0)) ? NULL : REAL(malloc)(size);
 }
 
-REPLACEMENT void *calloc(size_t count, size_t size)
+REPLACEMENT void *calloc(size_t nmemb, size_t size)
 {
-    return fails(__builtin_return_address(0)) ? NULL : REAL(calloc)(count, size);
+    return fails(__builtin_return_address(0)) ? NULL : REAL(calloc)(nmemb, size);
 }
 
-REPLACEMENT void *realloc(void *old, size_t size)
+REPLACEMENT void *realloc(void *ptr, size_t size)
 {
-    return fails(__builtin_return_address(0)) ? NULL : REAL(realloc)(old, size);
+    return fails(__builtin_return_address(0)) ? NULL : REAL(realloc)(ptr, size);
 }
 
 /* Loading a locale counts as one allocation: if glibc fails part way, it leaks and never tries
  * again. The locale "C" needs no memory. */
-REPLACEMENT locale_t newlocale(int mask, const char *name, locale_t base)
+REPLACEMENT locale_t newlocale(int mask, const char *locale, locale_t base)
 {
-    if (strcmp(name, "C") != 0 && fails(NULL))
+    if (strcmp(locale, "C") != 0 && fails(NULL))
         return (locale_t)0;
     struct failing paused = failing;
     failing.first = 0;
     static __typeof__(newlocale) *real;
     real = real ? real : (__typeof__(real))dlsym(RTLD_NEXT, "newlocale");
-    locale_t loaded = real(mask, name, base);
+    locale_t loaded = real(mask, locale, base);
     failing = paused;
     return loaded;
 }
