@@ -309,7 +309,8 @@ static bool open_stream(const ef_context *context, const char *path, vcf_file *s
         self->stream = hts_hopen(bytes, strstr(name, HTS_IDX_DELIM) ? "/" : name, "r");
     if (!self->stream) {
         hclose_abruptly(bytes);
-        return ef_fail(context, ENDOFIT_BAD_INPUT, "%s is not a VCF or BCF file", path);
+        ef_fail(context, ENDOFIT_BAD_INPUT, "%s is not a VCF or BCF file", path);
+        return false;
     }
     self->binary = self->stream->format.format == bcf;
     return hts_check_EOF(self->stream) > 0 || fail_damaged(context, &self->file);
