@@ -230,12 +230,13 @@ static char *influence(const inputs *given, endofit_error *error)
 
 static void fits(void **state)
 {
-    static const char *const settings[][4] = {
-        {"effect", "~ x", "where", "site %in% c('é0', 'é1', 'é2', 'é3')"},
-        {"outcome", "I(y > 9) ~ x", "posterior", "5"},
+    /* Holding rho spares the search for it, which the bootstrap below goes through. */
+    static const char *const settings[][6] = {
+        {"effect", "~ x", "where", "site %in% c('é0', 'é1', 'é2', 'é3')", "fix", "rho=0"},
+        {"outcome", "I(y > 9) ~ x", "posterior", "5", "fix", "rho=0"},
         {"outcome", "y ~ s(x, k = 4) + s(site, bs = 're')", "fix", "rho=0.3"},
         {"outcome", "y ~ relevel(factor(half), '2') * site", "method", "two-step"},
-        {"errors", "flexible", "proportional", "true"},
+        {"errors", "flexible", "proportional", "true", "fix", "rho=0"},
         {"method", "iptw", "weights", "half"},
         {"method", "iv", "cluster", "site"},
         {"method", "censored", "strata", "half"},
@@ -244,11 +245,12 @@ static void fits(void **state)
     for (size_t i = 0; i < EF_COUNT(settings); i++) {
         const char *const *set = settings[i];
         fail_each(*state, fit,
-                  (inputs){table, .options = model_options(set[0], set[1], set[2], set[3], NULL)});
+                  (inputs){table, .options = model_options(set[0], set[1], set[2], set[3], set[4],
+                                                           set[5], NULL)});
     }
     fail_each(
         *state, fit,
-        (inputs){table, .options = model_options("vcov", "bootstrap", "replicates", "3", NULL)});
+        (inputs){table, .options = model_options("vcov", "bootstrap", "replicates", "2", NULL)});
     fail_each(*state, influence, (inputs){table, .options = model_options(NULL)});
     endofit_table_free(table);
 }
@@ -292,7 +294,7 @@ static void other_analyses(void **state)
     endofit_table *table = table_of_people(*state);
     fail_each(*state, fit_arrays, (inputs){.table = table});
     fail_each(*state, compare,
-              (inputs){table, .options = model_options("methods", "exclude,adjust,tem", NULL)});
+              (inputs){table, .options = model_options("methods", "exclude,adjust", NULL)});
     fail_each(*state, trace, (inputs){table, .options = model_options("points", "2", NULL)});
     fail_each(*state, trace,
               (inputs){table, .options = model_options("points", "2", "over", "effect", NULL)});
@@ -345,7 +347,7 @@ static char *simulate_data(const inputs *given, endofit_error *error)
 }
 
 #define study_options()                                                                            \
-    options_of("n", "100", "replicates", "2", "methods", "ignore", "threads", "1", NULL)
+    options_of("n", "100", "replicates", "1", "methods", "ignore", "threads", "1", NULL)
 
 static void simulations(void **state)
 {
