@@ -73,26 +73,23 @@ bool ef_input_load(const ef_context *context, const ef_input *input, uint64_t of
     return ef_input_read(context, input, offset, length, buffer->s);
 }
 
-/* bgzf_dopen would leak when memory runs out. */
-BGZF *ef_blocks_open(int descriptor, const char *mode)
-{
-    hFILE *bytes = hdopen(descriptor, mode);
-    BGZF *blocks = bytes ? bgzf_hopen(bytes, mode) : NULL;
-    if (!bytes)
-        close(descriptor);
-    else if (!blocks)
-        hclose_abruptly(bytes);
-    return blocks;
-}
-
 bool ef_lines_open(const ef_context *context, const char *path, ef_lines *lines)
 {
     ef_input input;
     *lines = (ef_lines){.path = path};
     if (!ef_input_open(context, path, &input))
         return false;
-    lines->stream = ef_blocks_open(input.descriptor, "r");
-    return lines->stream || ef_fail_file(context, "read", path);
+    /* bgzf_dopen would leave the descriptor open when memory runs out. */
+    hFILE *bytes = hdopen(input.descriptor, "r");
+    lines->stream = bytes ? bgzf_hopen(bytes, "r") : NULL;
+    if (lines->stream)
+        return true;
+    ef_fail_file(context, "read", path);
+    if (bytes)
+        hclose_abruptly(bytes);
+    else
+        ef_input_close(&input);
+    return false;
 }
 
 void ef_lines_close(ef_lines *lines)

@@ -42,9 +42,6 @@ bool ef_lines_next(const ef_context *context, ef_lines *lines);
 /* Cuts the line at spaces and tabs, keeps up to `room` fields, and returns how many it has. */
 size_t ef_lines_split(ef_lines *lines, char **fields, size_t room);
 
-/* A stream that owns the descriptor; or NULL, with errno set and the descriptor closed. */
-BGZF *ef_blocks_open(int descriptor, const char *mode);
-
 bool ef_has_ending(const char *path, const char *ending);
 
 #endif

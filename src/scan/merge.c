@@ -84,7 +84,7 @@ static bool copy_shard(const ef_context *context, ef_lines *lines, const char *o
     uint32_t checksum = 0;
     size_t before = results->n_rows;
     if (!end_line(context, lines, &checksum) ||
-        (!results->stream && !ef_results_open(context, out, whole, lines->line.s, results)))
+        (!results->output.file && !ef_results_open(context, out, whole, lines->line.s, results)))
         return false;
     bool complete = false;
     while (ef_lines_next(context, lines)) {

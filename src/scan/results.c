@@ -4,10 +4,10 @@
 #include "math/distribution.h"
 
 #include <ctype.h>
+#include <htslib/bgzf.h>
 #include <libdeflate.h>
 #include <math.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define SHARD_MARK "##endofit-shard "
 #define SHARD_START SHARD_MARK "version=1 shard="
@@ -16,6 +16,10 @@
 enum {
     BINS = 1 << 18,
     BINS_A_UNIT = 1 << 15
+};
+
+enum {
+    DEFAULT_COMPRESSION = -1
 };
 
 /* ---- Shards ---------------------------------------------------------------------------------- */
@@ -66,10 +70,31 @@ bool ef_shard_read_opening(const ef_context *context, const char *path, const ch
 
 /* ---- Writing --------------------------------------------------------------------------------- */
 
+/* BGZF is gzip whose bytes do not depend on how the text was cut into writes. An empty block ends
+ * it. The blocks are written here because htslib's stream cannot be freed after a failed write. */
+static bool flush(const ef_context *context, ef_results *results)
+{
+    const char *bytes = results->packed ? results->packed : results->pending;
+    size_t length = results->packed ? BGZF_MAX_BLOCK_SIZE : results->n_pending;
+    if (results->packed && bgzf_compress(results->packed, &length, results->pending,
+                                         results->n_pending, DEFAULT_COMPRESSION) != 0)
+        return ef_fail_memory(context);
+    results->n_pending = 0;
+    return fwrite(bytes, 1, length, results->output.file) == length ||
+           ef_fail_file(context, "write", results->output.path);
+}
+
 static bool put(const ef_context *context, ef_results *results, const char *bytes, size_t length)
 {
-    return bgzf_write(results->stream, bytes, length) >= 0 ||
-           ef_fail_file(context, "write", results->output.path);
+    for (size_t count = 0; length > 0; bytes += count, length -= count) {
+        if (results->n_pending == BGZF_BLOCK_SIZE && !flush(context, results))
+            return false;
+        size_t room = BGZF_BLOCK_SIZE - results->n_pending;
+        count = length < room ? length : room;
+        memcpy(results->pending + results->n_pending, bytes, count);
+        results->n_pending += count;
+    }
+    return true;
 }
 
 static bool put_line(const ef_context *context, ef_results *results, const char *line)
@@ -83,14 +108,11 @@ bool ef_results_open(const ef_context *context, const char *path, ef_shard shard
     *results = (ef_results){.shard = shard, .histogram = EF_NEW(context, size_t, BINS)};
     if (strcmp(path, "-") == 0)
         return ef_fail(context, ENDOFIT_BAD_USAGE, "--out needs the name of a file");
-    if (!results->histogram || !header || !ef_output_open(context, path, &results->output))
+    results->pending = EF_NEW(context, char, BGZF_BLOCK_SIZE);
+    if (ef_has_ending(path, ".gz"))
+        results->packed = EF_NEW(context, char, BGZF_MAX_BLOCK_SIZE);
+    if (ef_failed(context) || !ef_output_open(context, path, &results->output))
         return false;
-    /* BGZF is gzip whose bytes do not depend on how the text was cut into writes. */
-    int descriptor = dup(fileno(results->output.file));
-    if (descriptor >= 0)
-        results->stream = ef_blocks_open(descriptor, ef_has_ending(path, ".gz") ? "w" : "wu");
-    if (!results->stream)
-        return ef_fail_file(context, "write", results->output.path);
     results->checksum = libdeflate_crc32(0, header, strlen(header));
     return (shard.count == 0 || put_line(context, results, ef_shard_opening(context, shard))) &&
            put(context, results, header, strlen(header));
@@ -154,15 +176,14 @@ static void summarise(const ef_results *results, ef_scan_notes *notes)
 
 bool ef_results_close(const ef_context *context, ef_results *results, ef_scan_notes *notes)
 {
-    if (results->stream && !ef_failed(context)) {
+    if (results->output.file && !ef_failed(context)) {
         if (results->shard.count > 0)
             put_line(context, results,
                      ef_shard_ending(context, results->n_rows, results->checksum));
+        if (flush(context, results) && results->packed)
+            flush(context, results);
         summarise(results, notes);
     }
-    if (results->stream && bgzf_close(results->stream) != 0)
-        ef_fail_file(context, "write", results->output.path);
-    results->stream = NULL;
     return ef_output_close(context, &results->output);
 }
 

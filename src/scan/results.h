@@ -12,8 +12,6 @@
 #include "scan/row.h"
 #include "scan/summary.h"
 
-#include <htslib/bgzf.h>
-
 enum {
     EF_MOST_SHARDS = 1000000
 };
@@ -35,7 +33,9 @@ bool ef_shard_read_opening(const ef_context *context, const char *path, const ch
 
 typedef struct {
     ef_output output;
-    BGZF *stream;
+    char *pending; /* the text of one block */
+    size_t n_pending;
+    char *packed; /* room for it compressed, or NULL for a plain file */
     ef_shard shard;
     uint32_t checksum; /* of the header and the rows */
     size_t n_rows, counts[EF_ROW_STATUS_COUNT];
