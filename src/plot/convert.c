@@ -7,6 +7,12 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
+
+/* fontconfig keeps its caches until the process ends, and fills them on threads of its own. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig";
+}
 #endif
 
 static const char LIBRARY[] = "librsvg-2.so.2";
@@ -93,13 +99,7 @@ bool ef_convert_svg(const ef_text *svg, double width, double height, bool pdf, F
     if (!load(svg->context, &with))
         return false;
     double scale = pdf ? POINTS_PER_PIXEL : fmin(PNG_SCALE, TALLEST_PNG / height);
-#ifdef __SANITIZE_ADDRESS__
-    __lsan_disable(); /* fontconfig keeps its caches until the process ends */
-#endif
     bool drawn = render(&with, svg, (viewport){0, 0, scale * width, scale * height}, pdf, file);
-#ifdef __SANITIZE_ADDRESS__
-    __lsan_enable();
-#endif
     /* A failed write is explained when the file is closed. */
     return drawn || ferror(file) || ef_fail_memory(svg->context);
 }

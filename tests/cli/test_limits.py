@@ -9,6 +9,7 @@ from running import ENDOFIT, run, run_json
 
 ROWS = 300_000
 MB = 1 << 20
+SECONDS = 50 if "ASAN_OPTIONS" in os.environ else 5
 
 
 def assert_refused(message, *words):
@@ -17,7 +18,7 @@ def assert_refused(message, *words):
         printed = process.stderr.read()
         _, status, usage = os.wait4(process.pid, 0)
     assert os.waitstatus_to_exitcode(status) in (1, 2) and message in printed, printed
-    assert usage.ru_utime + usage.ru_stime < 5 and usage.ru_maxrss < 4 << 20
+    assert usage.ru_utime + usage.ru_stime < SECONDS and usage.ru_maxrss < 4 << 20
 
 
 @pytest.fixture(scope="module", name="large")

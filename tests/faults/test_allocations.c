@@ -250,7 +250,7 @@ static void fits(void **state)
     }
     fail_each(
         *state, fit,
-        (inputs){table, .options = model_options("vcov", "bootstrap", "replicates", "2", NULL)});
+        (inputs){table, .options = model_options("vcov", "bootstrap", "replicates", "4", NULL)});
     fail_each(*state, influence, (inputs){table, .options = model_options(NULL)});
     endofit_table_free(table);
 }
