@@ -3,12 +3,14 @@
 #include "math/vector.h"
 
 enum {
-    RUN = 32768 /* few enough for narrow sums, which are faster */
+    RUN = 32768,       /* few enough for narrow sums, which are faster */
+    SPARSE_ONE_IN = 12 /* from here on, sparse products are the faster */
 };
 
 typedef struct {
     double n_called, copies;
     bool imputed; /* some dosage is not a whole number */
+    size_t n_homozygous;
 } tally;
 
 ef_filter ef_filter_of(const endofit_options *options, const ef_people *people)
@@ -26,23 +28,28 @@ EF_VECTORISED static tally count_all(size_t n, const ef_dosage *dosages)
 {
     uint64_t total = 0;
     size_t n_missing = 0;
-    size_t n_whole = 0;
+    size_t n_homozygous = 0;
+    size_t n_heterozygous = 0;
     for (size_t start = 0; start < n; start += RUN) {
         size_t end = start + RUN < n ? start + RUN : n;
         uint32_t sum = 0;
         uint16_t missing = 0;
-        uint16_t whole = 0;
+        uint16_t homozygous = 0;
+        uint16_t heterozygous = 0;
         for (size_t i = start; i < end; i++) {
             ef_dosage dosage = dosages[i];
             sum += dosage;
             missing += dosage == EF_NO_DOSAGE;
-            whole += (dosage == 0) | (dosage == EF_ONE_COPY) | (dosage == EF_TWO_COPIES);
+            homozygous += (dosage == 0) | (dosage == EF_TWO_COPIES);
+            heterozygous += dosage == EF_ONE_COPY;
         }
         total += sum - (uint32_t)missing * EF_NO_DOSAGE;
         n_missing += missing;
-        n_whole += whole;
+        n_homozygous += homozygous;
+        n_heterozygous += heterozygous;
     }
-    return (tally){(double)(n - n_missing), (double)total / EF_ONE_COPY, n_whole + n_missing < n};
+    return (tally){(double)(n - n_missing), (double)total / EF_ONE_COPY,
+                   n_homozygous + n_heterozygous + n_missing < n, n_homozygous};
 }
 
 static tally count_treated(const ef_filter *filter, const ef_dosage *dosages)
@@ -54,7 +61,7 @@ static tally count_treated(const ef_filter *filter, const ef_dosage *dosages)
         n_called += dosage != EF_NO_DOSAGE;
         total += dosage == EF_NO_DOSAGE ? 0 : dosage;
     }
-    return (tally){(double)n_called, (double)total / EF_ONE_COPY, false};
+    return (tally){(double)n_called, (double)total / EF_ONE_COPY, false, 0};
 }
 
 /* MaCH's r squared: the variance of the dosages, over that of genotypes in Hardy-Weinberg
@@ -83,6 +90,9 @@ void ef_filter_apply(const ef_filter *filter, ef_row *row)
     if (all.imputed)
         row->info = quality(filter->n, row->dosages, all);
     double count = minor_count(all.n_called, all.copies);
+    /* Those with two copies of the minor allele number at most half of its count. */
+    row->sparse =
+        fmax((double)(filter->n - all.n_homozygous), count) * SPARSE_ONE_IN < (double)filter->n;
     if (filter->treated) {
         tally treated = count_treated(filter, row->dosages);
         count = fmin(minor_count(treated.n_called, treated.copies),

@@ -44,6 +44,7 @@ typedef struct {
     ef_row_status status;
     double n_called, frequency, info;
     const ef_dosage *dosages; /* of the people in use, padded as for ef_span_products */
+    bool sparse;              /* nearly everybody has two copies of one allele */
     double estimates[EF_MOST_TERMS], std_errors[EF_MOST_TERMS];
     double joint; /* the Wald statistic of all the coefficients */
     /* For a refit: whether the step calls for one, and each coefficient's information at the null.

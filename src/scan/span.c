@@ -105,6 +105,24 @@ static void store_block(const builder *build, size_t index, const bench *room)
     }
 }
 
+static bool copy_by_person(const ef_context *context, ef_span *basis)
+{
+    size_t stride = ef_row_stride(basis);
+    basis->rows = ef_alloc_rows(context, basis->n * stride, sizeof(float));
+    basis->totals = EF_NEW(context, double, basis->width);
+    if (!basis->rows || !basis->totals)
+        return false;
+    for (size_t person = 0; person < basis->n; person++) {
+        float *row = basis->rows + person * stride;
+        for (size_t c = 0; c < basis->width; c++) {
+            row[c] = basis->values[ef_tile_offset(basis, person, c)];
+            basis->totals[c] += row[c];
+        }
+        memset(row + basis->width, 0, (stride - basis->width) * sizeof *row);
+    }
+    return true;
+}
+
 static bool build_with(const ef_context *context, const ef_context *scratch, builder *build)
 {
     ef_span *basis = build->basis;
@@ -134,7 +152,7 @@ static bool build_with(const ef_context *context, const ef_context *scratch, bui
 #pragma omp parallel for schedule(dynamic, 16) num_threads(context->threads)
     for (size_t index = 0; index < n_blocks; index++)
         store_block(build, index, &rooms[ef_thread_number()]);
-    return true;
+    return copy_by_person(context, basis);
 }
 
 bool ef_span_build(const ef_context *context, const ef_model *model, const uint32_t *places,

@@ -22,6 +22,8 @@ typedef struct {
     size_t rank, width; /* the width is the rank, padded with columns of zeros */
     double *loadings;   /* [rank * count], each feature in terms of the basis */
     float *values;      /* tile by tile of people, and within a tile column by column */
+    float *rows;        /* the same, person by person */
+    double *totals;     /* [width], over all people */
 } ef_span;
 
 /* places[n] says where each of the model's rows is among the people. */
@@ -32,13 +34,18 @@ bool ef_span_build(const ef_context *context, const ef_model *model, const uint3
 typedef struct {
     const ef_dosage *dosages;
     float centre, fill;
-    double *sums; /* [linear.width + square.width] */
+    ef_dosage usual; /* for sparse products, the dosage that most people have */
+    double *sums;    /* [linear.width + square.width] */
 } ef_operand;
 
 /* Sets each variant's sums: those of its values times `linear`, then of their squares times
  * `square`. No variant's arithmetic depends on the others. */
 void ef_span_products(const ef_span *linear, const ef_span *square, const ef_operand *variants,
                       size_t count);
+
+/* The same, in a time that goes with the number of people who lack the usual dosage. */
+void ef_span_sparse_products(const ef_span *linear, const ef_span *square,
+                             const ef_operand *variants, size_t count);
 
 /* Turns sums[rank] for the basis into those for the features, times `scale`. */
 void ef_span_expand(const ef_span *basis, const double *sums, double scale, double *features);

@@ -26,6 +26,7 @@ ef_operand ef_step_operand(const ef_stepper *stepper, const ef_row *row, double 
     return (ef_operand){.dosages = row->dosages,
                         .centre = stepper->centred ? mean : 0,
                         .fill = stepper->centred ? 0 : mean,
+                        .usual = row->frequency < 0.5 ? 0 : EF_TWO_COPIES,
                         .sums = products};
 }
 

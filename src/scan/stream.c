@@ -131,13 +131,20 @@ static bool read_batch(const ef_context *context, batch *self)
 
 static void step_group(const ef_stepper *stepper, ef_row **rows, size_t count, worker *own)
 {
-    ef_operand operands[GROUP] = {0};
+    ef_operand operands[GROUP] = {0}; /* the dense from the front, and the sparse from the back */
+    const ef_operand *of_row[GROUP];
     size_t width = stepper->linear.width + stepper->square.width;
+    size_t n_dense = 0;
+    for (size_t v = 0, back = count; v < count; v++) {
+        ef_operand *operand = &operands[rows[v]->sparse ? --back : n_dense++];
+        *operand = ef_step_operand(stepper, rows[v], own->sums + v * width);
+        of_row[v] = operand;
+    }
+    ef_span_products(&stepper->linear, &stepper->square, operands, n_dense);
+    ef_span_sparse_products(&stepper->linear, &stepper->square, operands + n_dense,
+                            count - n_dense);
     for (size_t v = 0; v < count; v++)
-        operands[v] = ef_step_operand(stepper, rows[v], own->sums + v * width);
-    ef_span_products(&stepper->linear, &stepper->square, operands, count);
-    for (size_t v = 0; v < count; v++)
-        ef_step(stepper, &operands[v], own->room, rows[v]);
+        ef_step(stepper, of_row[v], own->room, rows[v]);
 }
 
 static bool report_progress(const ef_context *context, const ef_genotypes *file)

@@ -129,6 +129,21 @@ def test_steps_are_within_2_percent_in_100000_people(tmp_path):
     assert float(steps[1]["treatment_neg_log_10_p_value"]) > 400
 
 
+@pytest.mark.parametrize("outcome", ["y ~ age + pc", "y ~ 0 + age + pc"])
+def test_rare_variants_agree_with_fit_whichever_allele_is_rare(tmp_path, outcome):
+    study = Study(tmp_path, 20_001, 4)
+    rare = np.random.default_rng(6).binomial(2, 0.02, 20_001).astype(float)
+    rare[::97] = np.nan
+    variants = [rare, 2 - rare, study.copies[3]]
+    sites = [(f"1 {i + 1} . G A", as_calls(copies)) for i, copies in enumerate(variants)]
+    vcf = write_vcf(tmp_path / "rare.vcf", study.ids, sites)
+    study.scan(tmp_path / "out.tsv", "--vcf", vcf, "--refit", "0", outcome=outcome)
+    rows = read_rows(tmp_path / "out.tsv")[: 1 if "0" in outcome else 3]
+    for row, copies in zip(rows, variants):
+        assert row["status"] == "tested"
+        assert_agrees(row, study.fit(copies, outcome=outcome), 0.1)
+
+
 def test_null_variants_are_calibrated(tmp_path):
     study = Study(tmp_path, 1500, 6000)
     notes = study.scan(tmp_path / "out.tsv").stderr
