@@ -92,11 +92,35 @@ static const double **evaluate_equation(const ef_context *context, const ef_pred
     return (const double **)columns;
 }
 
+/* As is the column of one among many levels. */
+static bool is_sparse(size_t n, const double *column)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < n; i++)
+        count += column[i] != 0;
+    return count * 16 < n;
+}
+
+static void add_sparse_products(size_t n, ef_columns a, const double *coefficients,
+                                const double *column, double *sums)
+{
+    for (size_t i = 0; i < n; i++) {
+        double product = 0;
+        for (size_t j = 0; j < a.count && column[i] != 0; j++)
+            product += a.columns[j][i] * coefficients[j];
+        sums[i] += product * column[i];
+    }
+}
+
 static void find_covariance(size_t n, ef_columns a, const double *covariance, ef_columns b,
                             double *sums)
 {
     memset(sums, 0, n * sizeof *sums);
     for (size_t j = 0; j < b.count; j++) {
+        if (is_sparse(n, b.columns[j])) {
+            add_sparse_products(n, a, covariance + j * a.count, b.columns[j], sums);
+            continue;
+        }
         ef_rows product = {0};
         ef_combine(n, a, covariance + j * a.count, product);
         for (size_t i = 0; i < n; i++)

@@ -125,3 +125,13 @@ def test_other_files_are_not_taken_for_a_model(model, tmp_path):
     assert "name it before the data" in run("predict", COHORT, model, status=1).stderr
     assert "damaged" in run("predict", cut, COHORT, status=1).stderr
     assert "cannot read" in run("predict", tmp_path / "none", COHORT, status=1).stderr
+
+
+def test_a_level_gets_the_same_error_whether_it_is_rare_or_common(tmp_path, people):
+    words = ["--outcome", "ldl ~ bmi + factor(age)", *MODEL[2:]]
+    model = save(tmp_path, *words)
+    among_many = predict(model, people[:250])
+    for i in range(3):
+        (alone,) = predict(model, people[i : i + 1])
+        want = pytest.approx(float(alone["untreated_mean_se"]))
+        assert float(among_many[i]["untreated_mean_se"]) == want
