@@ -25,9 +25,11 @@ def scan(table: Path, prefix: Path, *options: str) -> Values:
 
 def regress(table: Path, outcome: str, variants: Values) -> Values:
     """The same by least squares, one variant at a time."""
-    data = np.genfromtxt(table, names=True)
+    with open(table) as file:
+        names = next(file).split()[2:]
+        data = dict(zip(names, np.loadtxt(file, usecols=range(2, 2 + len(names)), unpack=True)))
     used = ~np.isnan(data[outcome])
-    covariates = np.column_stack([np.ones(len(data)), *(data[name] for name in COVARIATES)])
+    covariates = np.column_stack([np.ones(len(used)), *(data[name] for name in COVARIATES)])
     basis = np.linalg.qr(covariates[used])[0]
     columns = np.column_stack([data[outcome], variants.T])[used]
     columns -= basis @ (basis.T @ columns)
