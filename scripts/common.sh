@@ -41,11 +41,6 @@ build() {
     quietly cmake --build "$1" --target "$2" --parallel "$(nproc)"
 }
 
-# build_for_tests TARGET: the optimised build, which most checks share.
-build_for_tests() {
-    build build "$1" -DENDOFIT_TESTS=ON -DENDOFIT_WERROR=ON
-}
-
 # analyse_cohort ENDOFIT [OPTION...]
 analyse_cohort() {
     "$1" fit - --outcome 'ldl ~ age + sex + race + bmi + diabetes + smoking' \

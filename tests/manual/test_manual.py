@@ -13,6 +13,16 @@ PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob(
 REAL_DATA = ROOT.parent / "shared" / "data"
 
 
+# Whole studies would take minutes, and the reference cases run most of them.
+FEWER_REPLICATES = """endofit() {
+    if [[ $1 == simulate && ! $* =~ --(replicates|list|show|data) ]]; then
+        set -- "$@" --replicates 20
+    fi
+    command endofit "$@"
+}
+"""
+
+
 def script_of(page):
     return "".join(re.findall(r"(?ms)^```sh\n(.*?)^```$", page.read_text()))
 
@@ -52,7 +62,7 @@ def test_commands_run(page, tmp_path):
         (tmp_path / name).symlink_to(REAL_DATA / name)
     settings = {"PATH": f"{ENDOFIT.parent}:{os.environ['PATH']}", "XDG_CACHE_HOME": str(tmp_path)}
     done = subprocess.run(
-        ["bash", "-euxo", "pipefail", "-c", script],
+        ["bash", "-euxo", "pipefail", "-c", FEWER_REPLICATES + script],
         cwd=tmp_path,
         env=os.environ | settings,
         capture_output=True,
