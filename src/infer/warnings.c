@@ -245,6 +245,24 @@ static void warn_of_figures(const ef_report *report)
                        report->analysis->notes[i].message);
 }
 
+static void warn_of_lone_cluster(const ef_report *report)
+{
+    const ef_design *design = report->request->design;
+    const uint32_t *unit = design->sampling.unit;
+    size_t ends[] = {0, design->n_treated, design->n};
+    for (size_t arm = 0; unit && arm < 2; arm++) {
+        size_t row = ends[arm];
+        while (row < ends[arm + 1] && unit[row] == unit[ends[arm]])
+            row++;
+        if (row == ends[arm + 1])
+            ef_report_warn(
+                report, "too_few_clusters",
+                "All of the %s are in one cluster, so chance differences between clusters cannot "
+                "be told from the effect of treatment. The standard errors are too small.",
+                arm ? "untreated" : "treated");
+    }
+}
+
 /* Whether the fit estimates the effect by way of instruments or of the errors' shape. */
 static bool needs_instruments(const ef_report *report)
 {
@@ -266,6 +284,7 @@ bool ef_report_warnings(const ef_report *report)
         warn_of_instruments(report);
     warn_of_diagnostics(report);
     warn_of_figures(report);
+    warn_of_lone_cluster(report);
     for (const ef_part *part = model->parts; part < model->parts + model->n_parts; part++)
         if (part->columns)
             warn_of_columns(report, part);

@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from genetics import write_table
-from running import ENDOFIT, run
+from running import COHORT, ENDOFIT, MODEL, run, run_json
 
 N = 60
 BINARY = ["biprobit", "probit", "unadjusted"]
@@ -101,3 +101,9 @@ def test_what_is_missing_from_a_result_is_explained(name, tmp_path):
                 assert codes & {"collinear", "separation"}, (method, row)
             else:
                 assert row["std_error"] is not None, (method, row)
+
+
+@pytest.mark.parametrize("cluster, warnings", [("statin", 2), ("race", 0)])
+def test_an_arm_in_one_cluster_is_flagged(cluster, warnings):
+    result = run_json("fit", COHORT, *MODEL, "--method", "adjust", "--cluster", cluster)
+    assert sum("in one cluster" in warning["message"] for warning in result["warnings"]) == warnings
