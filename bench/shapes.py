@@ -74,7 +74,7 @@ def time_task(shape: Shape, data: Path, task: str) -> harness.Usage:
     terms += ["factor(site)"] if shape.levels else []
     outcome = f"{'event' if task == 'biprobit' else 'y'} ~ {' + '.join(terms)}"
     words = [*TASKS[task], f"--outcome={outcome}", "--treatment=z ~ w"]
-    return time_command([ENDOFIT, *words, data], 9 if shape.n < 1000 else 1)
+    return time_command([ENDOFIT, *words, data], 9 if shape.n < 1000 else 3)
 
 
 def main() -> None:
