@@ -77,21 +77,18 @@ bool ef_analysis_infer(const ef_context *context, ef_detail detail, ef_analysis 
     ef_summary *summary = &analysis->summary;
     if (!ef_summarise(context, design, &fit->model, fit->model.theta, summary))
         return false;
-    const ef_sampling *sampling = &design->sampling;
-    if (sampling->n_strata > 0)
-        summary->df = (double)sampling->n_units - (double)sampling->n_strata;
+    summary->df = ef_sampling_df(&design->sampling);
     if (fit->status != ENDOFIT_CONVERGED)
         return true;
 
     /* One pass over a wider model serves both the covariance and the score tests. */
     ef_model wider = fit->model;
-    ef_variance variance = {0};
+    ef_variance variance;
     bool robust = analysis->vcov != EF_VCOV_MODEL;
     if (detail == EF_FULL_DETAIL && !ef_widen_model(context, &fit->model, &wider))
         return false;
-    if (analysis->sums)
-        variance.sums = *analysis->sums;
-    if (analysis->sums ? !ef_variance_from_sums(context, &fit->model, &wider, robust, &variance)
+    if (analysis->sums ? !ef_variance_from_sums(context, &fit->model, &wider, analysis->sums,
+                                                robust, &variance)
                        : !ef_variance_of(context, design, &fit->model, &wider, robust, &variance))
         return false;
     if (!variance.covariance) {

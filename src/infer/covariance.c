@@ -3,6 +3,7 @@
 #include "estimate/blocks.h"
 #include "math/linear.h"
 
+#include <math.h>
 #include <string.h>
 
 /* A parameter is not identified if the others explain all but this share of its information. */
@@ -173,10 +174,10 @@ static double *middle_of(const ef_context *context, const ef_model *model, size_
 }
 
 bool ef_variance_from_sums(const ef_context *context, const ef_model *model, const ef_model *wider,
-                           bool robust, ef_variance *variance)
+                           const ef_sums *sums, bool robust, ef_variance *variance)
 {
     size_t k = model->k;
-    *variance = (ef_variance){.k = k, .sums = variance->sums};
+    *variance = (ef_variance){.k = k, .sums = *sums};
     double *information = ef_submatrix(context, wider->k, variance->sums.information, 0, k);
     variance->bread = information ? find_bread(context, model, information) : NULL;
     if (!variance->bread ||
@@ -203,8 +204,13 @@ bool ef_variance_from_sums(const ef_context *context, const ef_model *model, con
 bool ef_variance_of(const ef_context *context, const ef_design *design, const ef_model *model,
                     const ef_model *wider, bool robust, ef_variance *variance)
 {
-    *variance = (ef_variance){0};
-    return gather(context, &design->sampling, wider, robust || wider->k > model->k,
-                  &variance->sums) &&
-           ef_variance_from_sums(context, model, wider, robust, variance);
+    ef_sums sums;
+    return gather(context, &design->sampling, wider, robust || wider->k > model->k, &sums) &&
+           ef_variance_from_sums(context, model, wider, &sums, robust, variance);
+}
+
+double ef_sampling_df(const ef_sampling *sampling)
+{
+    return sampling->n_strata > 0 ? (double)sampling->n_units - (double)sampling->n_strata
+                                  : INFINITY;
 }

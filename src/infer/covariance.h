@@ -20,9 +20,12 @@ typedef struct {
 bool ef_variance_of(const ef_context *context, const ef_design *design, const ef_model *model,
                     const ef_model *wider, bool robust, ef_variance *variance);
 
-/* The same from variance->sums, where those are known already. */
+/* The same without the pass, from sums that are known already. */
 bool ef_variance_from_sums(const ef_context *context, const ef_model *model, const ef_model *wider,
-                           bool robust, ef_variance *variance);
+                           const ef_sums *sums, bool robust, ef_variance *variance);
+
+/* The degrees of freedom of a covariance: INFINITY without a sampling design. */
+double ef_sampling_df(const ef_sampling *sampling);
 
 /* Each parameter's scores, summed within units: [n_units * k]. With no `unit`, the units are rows.
  */

@@ -6,7 +6,6 @@
 #include "infer/diagnose.h"
 #include "math/columns.h"
 
-#include <math.h>
 #include <string.h>
 
 static const char FORMAT[] = "endofit-null";
@@ -115,17 +114,13 @@ static void describe(const ef_fit *fit, const endofit_options *options, ef_scan_
 }
 
 /* Null variants are safe under a wrong model, but those that change who is treated are not. */
-static bool diagnose(const ef_context *context, const ef_design *design, const ef_model *model,
-                     ef_scan_notes *notes)
+static bool diagnose(const ef_context *context, const ef_design *design, const ef_model *wider,
+                     const ef_variance *variance, ef_scan_notes *notes)
 {
-    ef_model wider;
-    ef_variance variance = {0};
-    if (!ef_widen_model(context, model, &wider) ||
-        (wider.k > model->k && !ef_variance_of(context, design, model, &wider, true, &variance)))
-        return false;
     endofit_test tests[EF_MOST_DIAGNOSTICS];
-    double df = design->sampling.unit ? (double)design->sampling.n_units - 1 : INFINITY;
-    size_t count = variance.covariance ? ef_score_tests(context, &wider, &variance, df, tests) : 0;
+    size_t count = variance->covariance ? ef_score_tests(context, wider, variance,
+                                                         ef_sampling_df(&design->sampling), tests)
+                                        : 0;
     bool shaped = false;
     bool scaled = false;
     for (size_t i = 0; i < count; i++)
@@ -141,7 +136,7 @@ static bool diagnose(const ef_context *context, const ef_design *design, const e
 }
 
 bool ef_null_fit(const ef_context *context, const ef_people *people, const endofit_options *options,
-                 ef_scan_notes *notes, ef_fit *fit)
+                 ef_scan_notes *notes, ef_fit *fit, ef_variance *variance)
 {
     const char *source = ef_option_text(options, EF_OPTION_NULL_FIT);
     const char *target = ef_option_text(options, EF_OPTION_SAVE_NULL);
@@ -155,6 +150,10 @@ bool ef_null_fit(const ef_context *context, const ef_people *people, const endof
                        "tested; endofit fit shows why, and --fix can hold rho or the effect",
                        endofit_status_name(fit->status));
     describe(fit, options, notes);
-    return diagnose(context, &people->design, &fit->model, notes) &&
+    /* One pass over a wider model serves both the steps and the score tests. */
+    ef_model wider;
+    return ef_widen_model(context, &fit->model, &wider) &&
+           ef_variance_of(context, &people->design, &fit->model, &wider, true, variance) &&
+           diagnose(context, &people->design, &wider, variance, notes) &&
            (!target || save(context, target, people->checksum, fit));
 }

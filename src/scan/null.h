@@ -3,10 +3,11 @@
 #define EF_SCAN_NULL_H
 
 #include "estimate/fit.h"
+#include "infer/covariance.h"
 #include "scan/people.h"
 
 /* Fits it or reads the option "null", and writes the option "save-null". */
 bool ef_null_fit(const ef_context *context, const ef_people *people, const endofit_options *options,
-                 ef_scan_notes *notes, ef_fit *fit);
+                 ef_scan_notes *notes, ef_fit *fit, ef_variance *variance);
 
 #endif

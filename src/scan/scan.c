@@ -100,16 +100,17 @@ static bool scan(const ef_context *context, const endofit_table *table,
 {
     ef_people people;
     ef_fit null = {0};
+    ef_variance variance;
     if (!check_outputs(context, table, options, genotypes) ||
         !ef_people_match(context, table, options, genotypes, notes, &people) ||
         !select_shard(context, options, &people, genotypes, &shard) ||
-        !ef_null_fit(context, &people, options, notes, &null))
+        !ef_null_fit(context, &people, options, notes, &null, &variance))
         return false;
     notes->summary.n_samples = people.design.n;
     if (!ef_option_given(options, EF_OPTION_OUT))
         return true;
     ef_stepper stepper;
-    return ef_stepper_build(context, &null.model, &people,
+    return ef_stepper_build(context, &null.model, &variance, &people,
                             ef_option_flag(options, EF_OPTION_MODIFIER), &stepper) &&
            test_variants(context, options, &stepper, genotypes, shard, notes);
 }

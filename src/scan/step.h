@@ -10,6 +10,7 @@
 #ifndef EF_SCAN_STEP_H
 #define EF_SCAN_STEP_H
 
+#include "infer/covariance.h"
 #include "scan/people.h"
 #include "scan/row.h"
 #include "scan/span.h"
@@ -38,8 +39,8 @@ typedef struct {
     const double **unit_scores; /* [k][n_units]; NULL with many units */
 } ef_stepper;
 
-bool ef_stepper_build(const ef_context *context, const ef_model *null, const ef_people *people,
-                      bool modifier, ef_stepper *stepper);
+bool ef_stepper_build(const ef_context *context, const ef_model *null, const ef_variance *variance,
+                      const ef_people *people, bool modifier, ef_stepper *stepper);
 
 /* The row as ef_span_products takes it. */
 ef_operand ef_step_operand(const ef_stepper *stepper, const ef_row *row, double *products);

@@ -1,10 +1,6 @@
 /* What the steps need from the null fit. */
 #include "scan/step.h"
 
-#include "infer/covariance.h"
-
-#include <math.h>
-
 enum {
     FEW_UNITS = 2000 /* up to here, M in full costs little */
 };
@@ -71,7 +67,7 @@ static bool prepare_units(const ef_context *context, ef_stepper *stepper)
 {
     const ef_model *null = stepper->null;
     const ef_sampling *sampling = &stepper->people->design.sampling;
-    stepper->df = sampling->unit ? (double)sampling->n_units - 1 : INFINITY;
+    stepper->df = ef_sampling_df(sampling);
     if (!sampling->unit && null->n > FEW_UNITS)
         return true;
     size_t n_units = stepper->n_units = sampling->unit ? sampling->n_units : null->n;
@@ -113,22 +109,20 @@ static bool find_terms(const ef_context *context, ef_stepper *stepper)
     return true;
 }
 
-bool ef_stepper_build(const ef_context *context, const ef_model *null, const ef_people *people,
-                      bool modifier, ef_stepper *stepper)
+bool ef_stepper_build(const ef_context *context, const ef_model *null, const ef_variance *variance,
+                      const ef_people *people, bool modifier, ef_stepper *stepper)
 {
     size_t d = modifier ? EF_MOST_TERMS : EF_ON_EFFECT;
     *stepper = (ef_stepper){.null = null, .people = people, .n_terms = d};
-    ef_variance variance;
-    if (!find_terms(context, stepper) ||
-        !ef_variance_of(context, &people->design, null, null, true, &variance))
+    if (!find_terms(context, stepper))
         return false;
-    if (!variance.covariance)
+    if (!variance->covariance)
         return ef_fail(context, ENDOFIT_BAD_INPUT,
                        "the model without variants is not identified; endofit fit shows why");
-    stepper->bread = variance.bread;
-    stepper->sandwich = variance.covariance;
-    for (size_t i = 0; variance.bias && i < null->k * null->k; i++)
-        stepper->sandwich[i] -= variance.bias[i];
+    stepper->bread = variance->bread;
+    stepper->sandwich = variance->covariance;
+    for (size_t i = 0; variance->bias && i < null->k * null->k; i++)
+        stepper->sandwich[i] -= variance->bias[i];
     return prepare_units(context, stepper) &&
            ef_span_build(context, null, people->places, d * (null->k + 1), make_linear, stepper,
                          &stepper->linear) &&
