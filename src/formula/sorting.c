@@ -33,23 +33,26 @@ static const void *reorder(const ef_plan *plan, const void *items, size_t size,
     return moved;
 }
 
-/* A stable counting sort of rows `first` to `end`. A modifier may be missing, and then goes last.
- */
+/* A modifier may be missing, and then goes last. */
+static size_t level_at(const ef_value *factor, uint32_t row)
+{
+    return factor->codes[row] < 0 ? factor->n_levels : (size_t)factor->codes[row];
+}
+
+/* A stable counting sort of rows `first` to `end`. */
 static size_t *place_rows(const ef_plan *plan, const ef_value *factor, const uint32_t *rows,
                           size_t first, size_t end, uint32_t *places)
 {
-    size_t missing = factor->n_levels;
-    size_t *starts = EF_NEW(plan->scratch, size_t, missing + 3);
+    size_t *starts = EF_NEW(plan->scratch, size_t, factor->n_levels + 3);
     if (!starts)
         return NULL;
     for (size_t i = first; i < end; i++)
-        starts[(factor->codes[rows[i]] < 0 ? missing : (size_t)factor->codes[rows[i]]) + 2]++;
+        starts[level_at(factor, rows[i]) + 2]++;
     starts[0] = starts[1] = first;
-    for (size_t level = 0; level <= missing; level++)
+    for (size_t level = 0; level <= factor->n_levels; level++)
         starts[level + 2] += starts[level + 1];
     for (size_t i = first; i < end; i++)
-        places[i] = (uint32_t)
-            starts[(factor->codes[rows[i]] < 0 ? missing : (size_t)factor->codes[rows[i]]) + 1]++;
+        places[i] = (uint32_t)starts[level_at(factor, rows[i]) + 1]++;
     return starts;
 }
 

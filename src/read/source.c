@@ -1,6 +1,7 @@
 #include "read/source.h"
 
 #include "base/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
